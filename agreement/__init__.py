@@ -1,0 +1,1 @@
+"""Reliability and agreement statistics, checked against R."""

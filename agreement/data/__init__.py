@@ -1,0 +1,1 @@
+"""Files and frames become `Ratings`. Nothing here knows any statistics."""

@@ -1,0 +1,33 @@
+"""Finding the column that a user means."""
+
+from collections.abc import Hashable
+from difflib import get_close_matches
+
+import pandas as pd
+
+from agreement.errors import DataError, listing
+
+
+def folded(label: object) -> str:
+    """A label without the padding and letter case that people vary by accident."""
+    return " ".join(str(label).split()).casefold()
+
+
+def find_column(frame: pd.DataFrame, name: Hashable) -> Hashable:
+    """The one column called `name`, exactly or but for padding and letter case."""
+    if name in frame.columns:
+        matches = [name] if frame.columns.is_unique else [c for c in frame.columns if c == name]
+    else:
+        matches = [column for column in frame.columns if folded(column) == folded(name)]
+    if len(matches) > 1:
+        raise DataError(f"More than one column is called {name!r}: {listing(matches)}. Rename one.")
+    if not matches:
+        names = {folded(column): column for column in frame.columns}
+        close = get_close_matches(folded(name), names, n=1)
+        hint = (
+            f"Did you mean {names[close[0]]!r}?"
+            if close
+            else f"The columns are {listing(frame.columns, 12)}."
+        )
+        raise DataError(f"There is no column {name!r}. {hint}")
+    return matches[0]

@@ -1,0 +1,33 @@
+"""The error for bad input, and the wording that messages share."""
+
+from collections.abc import Collection, Iterable
+from itertools import islice
+from numbers import Real
+
+
+class DataError(ValueError):
+    """The data or an option cannot be used. The message names the cause."""
+
+
+def listing(values: Collection[object], most: int = 6) -> str:
+    """Quote the first few values, and count the rest."""
+    shown = ", ".join(repr(str(value)) for value in islice(values, most))
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def counted(count: float, noun: str) -> str:
+    """Write "1 subject" or "1,200 subjects"."""
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def check_choice(option: str, value: object, choices: Iterable[object]) -> None:
+    """Refuse a value that is not one of an option's choices."""
+    choices = tuple(choices)
+    if not isinstance(value, str | int | None) or value not in choices:
+        raise DataError(f"{option} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_between(option: str, value: object, low: float, high: float) -> None:
+    """Refuse anything but a number strictly between two bounds."""
+    if not isinstance(value, Real) or isinstance(value, bool) or not low < float(value) < high:
+        raise DataError(f"{option} must be a number above {low:g} and below {high:g}, not {value!r}.")

@@ -1,0 +1,28 @@
+"""Stated limits on input. Each is above what real studies bring, and is checked before the work starts."""
+
+from typing import NamedTuple
+
+from agreement.errors import DataError
+
+
+class Limit(NamedTuple):
+    """The most of something that one call takes."""
+
+    what: str
+    most: int
+
+    def check(self, amount: float, advice: str = "") -> None:
+        if amount > self.most:
+            raise DataError(
+                f"Too many {self.what}: {amount:,.0f}; the limit is {self.most:,}. {advice}".strip()
+            )
+
+
+CATEGORIES = Limit("categories", 2_000)
+CONDITIONS = Limit("conditions", 1_000_000)
+PAIRED_CONDITIONS = Limit("conditions for output on every pair", 100)
+RESAMPLES = Limit("resamples", 1_000_000)
+REML_LEVELS = Limit("levels in the smaller of subjects and conditions for a REML fit", 5_000)
+STATSMODELS_LEVELS = Limit("subjects and conditions for a statsmodels fit", 2_000)
+PASSING_BABLOK_SUBJECTS = Limit("subjects for Passing-Bablok regression", 10_000)
+PASSING_BABLOK_RESAMPLED = Limit("subjects for resampling a Passing-Bablok regression", 2_000)

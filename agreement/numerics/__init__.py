@@ -1,0 +1,1 @@
+"""Formulas on arrays, with a leading batch axis for resamples or score variables."""
