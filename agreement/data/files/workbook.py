@@ -1,0 +1,99 @@
+"""A sheet of an Excel or OpenDocument workbook becomes a grid of cells."""
+
+import unicodedata
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+from xml.parsers.expat import ExpatError
+
+import numpy as np
+import pyarrow as pa
+
+from agreement.data.columns import folded
+from agreement.data.files.extent import FAR_CELL_ADVICE, check_extent
+from agreement.data.files.findings import Findings, refusing_damage
+from agreement.data.files.grid import Grid
+from agreement.data.files.missing import spelled
+from agreement.errors import DataError, listing
+from agreement.limits import FILE_CELLS
+
+
+def read_grid(file: Path, sheet: str | int | None, findings: Findings) -> Grid:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    damage = CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, EOFError, RuntimeError, ValueError
+    with refusing_damage(file, "a workbook that opens without a password", *damage):
+        check_extent(file)
+        # Given a stream, calamine goes by the content, so a workbook with the wrong extension opens too.
+        with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            chosen = _choose_sheet(book, sheet)
+            if others := [name for name in book.sheet_names if name != chosen.name]:
+                findings.note(f"Read the sheet {chosen.name!r}, and not {listing(others)}.")
+            last_row, last_column = chosen.end
+            FILE_CELLS.check((last_row + 1) * (last_column + 1), FAR_CELL_ADVICE)
+            return _to_grid(chosen.to_python(skip_empty_area=False, preserve_errors=True))
+
+
+def _choose_sheet(book: Any, sheet: str | int | None) -> Any:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    if sheet is None:
+        names = [
+            about.name
+            for about in book.sheets_metadata
+            if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+        ]
+    else:
+        names = [_sheet_name(book.sheet_names, sheet)]
+    # A single row or column is more likely a cover note than the data, so a later table goes before it.
+    first_filled = None
+    for name in names:
+        candidate = book.get_sheet_by_name(name, load_merged_cells=False)
+        if min(candidate.height, candidate.width) > 1:
+            return candidate
+        if first_filled is None and candidate.height:
+            first_filled = candidate
+    if first_filled is None:
+        raise DataError(
+            f"There is nothing on {listing(names)}. The sheets are {listing(book.sheet_names, 12)}."
+        )
+    return first_filled
+
+
+def _sheet_name(names: list[str], sheet: str | int) -> str:
+    if isinstance(sheet, str):
+        for name in names:
+            if folded(name) == folded(sheet):
+                return name
+    # A number from the command line arrives as text.
+    if str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
+        return names[int(sheet) - 1]
+    raise DataError(f"There is no sheet {sheet!r}. The sheets, numbered from 1, are {listing(names, 12)}.")
+
+
+def _to_grid(rows: list[list[Any]]) -> Grid:
+    distinct: dict[str | float, int] = {}
+    codes = np.array(
+        [[distinct.setdefault(_number_or_text(cell), len(distinct)) for cell in row] for row in rows],
+        np.int32,
+    )
+    return Grid(
+        spellings=pa.array(map(spelled, distinct), pa.string()),
+        stored_numbers=np.array([np.nan if isinstance(value, str) else value for value in distinct], float),
+        codes=codes,
+        row_numbers=np.arange(1, len(rows) + 1),
+        row_widths=np.full(len(rows), codes.shape[1]),
+        separator=None,
+    )
+
+
+def _number_or_text(cell: Any) -> str | float:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, str):
+        return unicodedata.normalize("NFC", cell)
+    if isinstance(cell, float | int):
+        return cell
+    # What remains is an error such as #N/A, which has its text in `value`, or a date or time.
+    return str(getattr(cell, "value", cell))
