@@ -1,8 +1,9 @@
 """The error for bad input, and the wording that messages share."""
 
+import math
 from collections.abc import Collection, Iterable
 from itertools import islice
-from numbers import Real
+from numbers import Integral, Real
 
 
 class DataError(ValueError):
@@ -31,3 +32,17 @@ def check_between(option: str, value: object, low: float, high: float) -> None:
     """Refuse anything but a number strictly between two bounds."""
     if not isinstance(value, Real) or isinstance(value, bool) or not low < float(value) < high:
         raise DataError(f"{option} must be a number above {low:g} and below {high:g}, not {value!r}.")
+
+
+def check_whole(option: str, value: object, least: int) -> None:
+    """Refuse anything but a whole number from `least` up."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise DataError(f"{option} must be a whole number from {least} up, not {value!r}.")
+
+
+def check_numbers(option: str, values: object) -> tuple[float, ...]:
+    """A finite number, or a list of them, as a tuple."""
+    listed = list(values) if isinstance(values, Iterable) else [values]
+    if not all(isinstance(value, Real) and math.isfinite(value) for value in listed):
+        raise DataError(f"{option} must be a number or a list of numbers, not {values!r}.")
+    return tuple(map(float, listed))  # type: ignore[arg-type]

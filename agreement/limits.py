@@ -13,15 +13,15 @@ class Limit(NamedTuple):
 
     def check(self, amount: float, advice: str = "") -> None:
         if amount > self.most:
-            raise DataError(
-                f"Too many {self.what}: {amount:,.0f}; the limit is {self.most:,}. {advice}".strip()
-            )
+            raise DataError(f"Too many {self.what}: {amount:,.0f}; the limit is {self.most:,}. {advice}".strip())
 
 
 CATEGORIES = Limit("categories", 2_000)
 CONDITIONS = Limit("conditions", 1_000_000)
 PAIRED_CONDITIONS = Limit("conditions for output on every pair", 100)
 COVARIATE_LEVELS = Limit("levels of a covariate", 200)
+RATIO_VALUES = Limit("distinct values for ratio alpha", 500_000)
+GROUPS = Limit("groups to analyse apart", 50)
 RESAMPLES = Limit("resamples", 1_000_000)
 REML_LEVELS = Limit("levels in the smaller of subjects and conditions for a REML fit", 5_000)
 REML_CELLS = Limit("cells in a REML fit (its levels squared, times the different numbers of ratings)", 300_000_000)

@@ -1,4 +1,4 @@
-"""Finding the column that a user means."""
+"""Finding the column or label that a user means."""
 
 from collections.abc import Hashable
 from difflib import get_close_matches
@@ -24,10 +24,15 @@ def find_column(frame: pd.DataFrame, name: Hashable) -> Hashable:
     if not matches:
         names = {folded(column): column for column in frame.columns}
         close = get_close_matches(folded(name), names, n=1)
-        hint = (
-            f"Did you mean {names[close[0]]!r}?"
-            if close
-            else f"The columns are {listing(frame.columns, 12)}."
-        )
+        hint = f"Did you mean {names[close[0]]!r}?" if close else f"The columns are {listing(frame.columns, 12)}."
         raise DataError(f"There is no column {name!r}. {hint}")
+    return matches[0]
+
+
+def find_label(labels: pd.Index, wanted: Hashable, option: str) -> int:
+    """The position of the label that an option names, exactly or as it is printed."""
+    exact = [at for at, label in enumerate(labels) if label == wanted]
+    matches = exact or [at for at, label in enumerate(labels) if folded(label) == folded(wanted)]
+    if len(matches) != 1:
+        raise DataError(f"{option} must be one of {listing(labels)}, not {wanted!r}.")
     return matches[0]

@@ -84,9 +84,7 @@ def _as_list(names: Any) -> list[Any]:
 def _from_mapping(
     wide: pd.DataFrame, scores: Mapping[str, Sequence[Hashable]], labels: list[Any] | None
 ) -> tuple[dict[str, list[Any]], list[Any]]:
-    sources = {
-        score: [find_column(wide, name) for name in _as_list(names)] for score, names in scores.items()
-    }
+    sources = {score: [find_column(wide, name) for name in _as_list(names)] for score, names in scores.items()}
     if labels is None:
         first = next(iter(sources.values()), [])
         labels = first if len(sources) == 1 else list(range(1, len(first) + 1))
@@ -174,9 +172,7 @@ def _stack(score: str, columns: list[pd.Series]) -> pd.Series:
     return pd.concat(columns, ignore_index=True)
 
 
-def _shared_categories(
-    score: str, dtypes: list[pd.CategoricalDtype], columns: list[pd.Series]
-) -> pd.CategoricalDtype:
+def _shared_categories(score: str, dtypes: list[pd.CategoricalDtype], columns: list[pd.Series]) -> pd.CategoricalDtype:
     declared = [level for dtype in dtypes for level in dtype.categories]
     levels = dict.fromkeys([*declared, *(value for column in columns for value in column.dropna().unique())])
     orders = [list(dtype.categories) for dtype in dtypes if dtype.ordered]
@@ -191,9 +187,7 @@ def _shared_categories(
     return pd.CategoricalDtype(fullest, ordered=True)
 
 
-def _long_types(
-    types: Mapping[Any, str], sources: dict[str, list[Any]], carried: list[Any]
-) -> dict[Any, str]:
+def _long_types(types: Mapping[Any, str], sources: dict[str, list[Any]], carried: list[Any]) -> dict[Any, str]:
     long_types = {name: types[name] for name in carried if name in types}
     for score, names in sources.items():
         declared = {types[name] for name in names if name in types}

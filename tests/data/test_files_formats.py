@@ -155,9 +155,7 @@ def test_stata(tmp_path):
     assert cells(frame["grade"]) == ["bad", None, "mild"]
     assert frame["grade"].cat.categories.tolist() == ["mild", "bad"]
     assert (frame["x"].dtype, cells(frame["x"])) == (float, [0.1, None, None])
-    assert frame.attrs["notes"] == (
-        "Read the file's own missing-value codes as missing in 2 cells of 'grade', 'x'.",
-    )
+    assert frame.attrs["notes"] == ("Read the file's own missing-value codes as missing in 2 cells of 'grade', 'x'.",)
 
 
 @pytest.fixture

@@ -123,8 +123,7 @@ def test_true_and_false(load):
 
 
 @pytest.mark.parametrize(
-    ("ids", "text"),
-    [(["007", "7"], ()), (["9007199254740993", "9007199254740992"], ()), (["1.1", "1.10"], ["ID"])],
+    ("ids", "text"), [(["007", "7"], ()), (["9007199254740993", "9007199254740992"], ()), (["1.1", "1.10"], ["ID"])]
 )
 def test_ids_stay_apart(load, ids, text):
     assert load(f"id,x\n{ids[0]},1\n{ids[1]},2\n", text=text)["id"].tolist() == ids

@@ -21,12 +21,7 @@ EXACT_INTEGERS = 2**53
 
 
 def to_frame(
-    names: list[str],
-    grid: Grid,
-    decimal: str | None,
-    missing: MissingCodes,
-    text: Iterable[str],
-    findings: Findings,
+    names: list[str], grid: Grid, decimal: str | None, missing: MissingCodes, text: Iterable[str], findings: Findings
 ) -> pd.DataFrame:
     """Columns are judged all at once, a row of `cells` each, which keeps very wide files quick."""
     header = pd.DataFrame(columns=names)

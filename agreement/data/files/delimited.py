@@ -22,9 +22,7 @@ _SAMPLE_CHARACTERS = 16_000
 def read_grid(file: Path, separator: str | None, encoding: str | None, findings: Findings) -> Grid:
     text = _decode(file, encoding, findings)
     if _CONTROL_CHARACTER.search(text, 0, _SAMPLE_CHARACTERS):
-        raise DataError(
-            f"{file.name!r} holds bytes that are not text. Check its extension, or give its encoding."
-        )
+        raise DataError(f"{file.name!r} holds bytes that are not text. Check its extension, or give its encoding.")
     if declared := _SEPARATOR_LINE.match(text):
         separator = separator or declared[1]
         text = text[declared.end() :]

@@ -15,9 +15,7 @@ from agreement.limits import FILE_CELLS, UNPACKED_BYTES
 _TYPE_OF_MEASURE = {"scale": "continuous", "ordinal": "ordinal", "nominal": "categorical"}
 
 
-def read_labelled(
-    file: Path, encoding: str | None, missing: MissingCodes, findings: Findings
-) -> pd.DataFrame:
+def read_labelled(file: Path, encoding: str | None, missing: MissingCodes, findings: Findings) -> pd.DataFrame:
     frame, meta = _load(file, encoding)
     columns = {}
     for name, column in frame.items():
@@ -43,9 +41,7 @@ def _load(file: Path, encoding: str | None) -> tuple[pd.DataFrame, Any]:
         _, meta = load(str(file), metadataonly=True, encoding=encoding)
         _check_size(meta.number_rows or 0, meta)
         # A file need not state its number of rows. Then reading stops just past the limits.
-        most_rows = min(
-            FILE_CELLS.most // max(meta.number_columns, 1), UNPACKED_BYTES.most // _row_bytes(meta)
-        )
+        most_rows = min(FILE_CELLS.most // max(meta.number_columns, 1), UNPACKED_BYTES.most // _row_bytes(meta))
         row_limit = 0 if meta.number_rows else most_rows + 1
         frame, meta = load(str(file), user_missing=True, encoding=encoding, row_limit=row_limit)
     _check_size(len(frame), meta)

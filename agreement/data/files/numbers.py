@@ -20,17 +20,13 @@ class Numbers:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         stored = ~np.isnan(grid.stored_numbers)
-        self.under = {
-            mark: np.where(stored, grid.stored_numbers, _parse(grid.trimmed, mark)) for mark in _OTHER_MARK
-        }
+        self.under = {mark: np.where(stored, grid.stored_numbers, _parse(grid.trimmed, mark)) for mark in _OTHER_MARK}
         point, comma = ~np.isnan(self.under["."]), ~np.isnan(self.under[","])
         self.possible = point | comma
         self._only = {".": point & ~comma, ",": comma & ~point}
         self._ambiguous = point & comma & (self.under["."] != self.under[","])
 
-    def decimal_marks(
-        self, cells: np.ndarray, names: list[str], numeric: np.ndarray, findings: Findings
-    ) -> list[str]:
+    def decimal_marks(self, cells: np.ndarray, names: list[str], numeric: np.ndarray, findings: Findings) -> list[str]:
         """Each column's mark: the one that its own numbers show, or else the one the other columns show.
 
         `cells` has a row of codes for each column, and `numeric` flags the cells that count.
@@ -52,9 +48,7 @@ class Numbers:
             if mark is None:
                 raise self._ambiguity(names[column], rows[0], cells[column, rows[0]])
             if any(_OTHER_MARK[mark] in number for number in written):
-                findings.note_column(
-                    names[column], f"{_OTHER_MARK[mark]!r} was read as a thousands separator"
-                )
+                findings.note_column(names[column], f"{_OTHER_MARK[mark]!r} was read as a thousands separator")
             marks[column] = mark
         for name, mark in zip(names, marks, strict=True):
             if mark == ",":

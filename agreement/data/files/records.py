@@ -64,9 +64,7 @@ def _blocks(text: str, separator: str) -> Iterator[_Block]:
     """The csv module takes any layout. Past the titles most files are regular, and Arrow is much faster."""
     stream = io.BytesIO(text.encode())
     padded_quotes = f'{separator} "' in text
-    records = csv.reader(
-        map(bytes.decode, stream), delimiter=separator, skipinitialspace=padded_quotes, strict=True
-    )
+    records = csv.reader(map(bytes.decode, stream), delimiter=separator, skipinitialspace=padded_quotes, strict=True)
     if (top := _next_block(records)) is None:
         return
     yield top
@@ -89,14 +87,10 @@ def _next_block(records: Any) -> _Block | None:
             widths.append(len(record))
             starts.append(records.line_num + 1)
     except csv.Error as error:
-        raise DataError(
-            f"Cannot split line {starts[-1]} into cells: {error}. Check its quotation marks."
-        ) from error
+        raise DataError(f"Cannot split line {starts[-1]} into cells: {error}. Check its quotation marks.") from error
     if not widths:
         return None
-    return _Block(
-        [pa.array(cells, pa.string())], np.asarray(widths), np.asarray(starts)[:-1], by_column=False
-    )
+    return _Block([pa.array(cells, pa.string())], np.asarray(widths), np.asarray(starts)[:-1], by_column=False)
 
 
 def _regular_block(content: bytes, separator: str, width: int, first_line: int) -> _Block | None:

@@ -19,18 +19,14 @@ def find_table(grid: Grid, header_row: int | None, findings: Findings) -> tuple[
     used = np.flatnonzero(filled.any(axis=1))
     if not used.size:
         raise DataError("The file is empty: it has only blank cells.")
-    header = (
-        _guess_header(grid, filled, used) if header_row is None else _given_header(grid, used, header_row)
-    )
+    header = _guess_header(grid, filled, used) if header_row is None else _given_header(grid, used, header_row)
     rows = used[used > header]
     if not rows.size:
         raise DataError(f"There are no rows of data below the column names on {grid.place(header)}.")
     _check_widths(grid, filled, header, rows)
 
     if titles := len(used[used < header]):
-        findings.note(
-            f"Took {grid.place(header)} as the column names, and skipped {counted(titles, 'row')} above it."
-        )
+        findings.note(f"Took {grid.place(header)} as the column names, and skipped {counted(titles, 'row')} above it.")
     if gaps := rows[-1] - header - len(rows):
         findings.note(f"Skipped {counted(gaps, 'empty row')}.")
     rows = _without_summaries(grid, filled, rows, findings)
@@ -39,10 +35,7 @@ def find_table(grid: Grid, header_row: int | None, findings: Findings) -> tuple[
         findings.note(f"Skipped {counted(gaps, 'empty column')}.")
 
     body = replace(
-        grid,
-        codes=grid.codes[rows][:, columns],
-        row_numbers=grid.row_numbers[rows],
-        row_widths=grid.row_widths[rows],
+        grid, codes=grid.codes[rows][:, columns], row_numbers=grid.row_numbers[rows], row_widths=grid.row_widths[rows]
     )
     return _column_names(grid, header, columns, findings), body
 

@@ -55,9 +55,7 @@ def _choose_sheet(book: Any, sheet: str | int | None) -> Any:
         if first_filled is None and candidate.height:
             first_filled = candidate
     if first_filled is None:
-        raise DataError(
-            f"There is nothing on {listing(names)}. The sheets are {listing(book.sheet_names, 12)}."
-        )
+        raise DataError(f"There is nothing on {listing(names)}. The sheets are {listing(book.sheet_names, 12)}.")
     return first_filled
 
 
@@ -75,8 +73,7 @@ def _sheet_name(names: list[str], sheet: str | int) -> str:
 def _to_grid(rows: list[list[Any]]) -> Grid:
     distinct: dict[str | float, int] = {}
     codes = np.array(
-        [[distinct.setdefault(_number_or_text(cell), len(distinct)) for cell in row] for row in rows],
-        np.int32,
+        [[distinct.setdefault(_number_or_text(cell), len(distinct)) for cell in row] for row in rows], np.int32
     )
     return Grid(
         spellings=pa.array(map(spelled, distinct), pa.string()),

@@ -1,0 +1,249 @@
+"""Which subject and condition each cell of a long or wide table belongs to."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from agreement import limits
+from agreement.data.columns import find_column, folded
+from agreement.data.labels import MISSING, RENAME, Coded, Codes, code_labels
+from agreement.data.ratings import Ratings, Roles
+from agreement.data.scores import Kind, Scores, encode
+from agreement.errors import DataError, counted, listing
+
+_IDENTIFIER_NAMES = frozenset({"id", "subject", "subject_id", "subject id", "participant", "patient", "unnamed: 0"})
+
+
+class Preview(NamedTuple):
+    """What a table holds, before any score is looked at. An incomplete subject has no row under some condition."""
+
+    subject: str | None
+    condition: str | None
+    occasion: str | None
+    conditions: tuple[str, ...]
+    n_subjects: int
+    n_complete: int
+    n_incomplete: int
+    n_repeated_rows: int
+    n_dropped_rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A table's cells sorted by subject and condition. All the scores of a table share it.
+
+    `rows` holds each cell's position in a score column. A wide table's cells are counted along its rows.
+    """
+
+    frame: pd.DataFrame
+    roles: Roles
+    rows: Codes
+    subject: Coded
+    condition: Coded
+    occasion: Coded | None
+    n_dropped: int
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        data: Any,
+        subject: Hashable = None,
+        condition: Hashable = None,
+        occasion: Hashable = None,
+        wide: Sequence[Hashable] | None = None,
+        covariates: Sequence[Hashable] = (),
+        cluster: Hashable = None,
+        by: Hashable = None,
+    ) -> Self:
+        """Read a table as long if `condition` is named, else as wide."""
+        frame = as_frame(data)
+        roles = _find_roles(frame, Roles(subject, condition, occasion, (), tuple(covariates), cluster, by), wide)
+        width = len(roles.wide) or 1
+
+        def coded(name: Hashable) -> Coded:
+            found = code_labels(frame[name], RENAME)
+            return found._replace(codes=found.codes.repeat(width)) if roles.wide else found
+
+        if roles.subject is None:
+            names = frame.index if frame.index.is_unique else pd.RangeIndex(len(frame))
+            subjects = Coded(np.arange(len(frame)).repeat(width), names.to_flat_index())
+        else:
+            subjects = coded(roles.subject)
+        if roles.wide:
+            conditions = Coded(np.tile(np.arange(width), len(frame)), pd.Index(roles.wide, tupleize_cols=False))
+        else:
+            conditions = coded(roles.condition)
+        limits.CONDITIONS.check(len(conditions.labels))
+        keys = [subjects, conditions, *([] if roles.occasion is None else [coded(roles.occasion)])]
+
+        rows = _sorted_rows(keys)
+        n_dropped = (len(subjects.codes) - len(rows)) // width
+        notes = (*frame.attrs.get("notes", ()), *(note for key in keys for note in key.notes))
+        if n_dropped:
+            notes += (f"Dropped {counted(n_dropped, 'row')} with no subject, condition or occasion.",)
+        keys = [key._replace(codes=key.codes[rows]) for key in keys]
+        roles = roles._replace(shape=(len(subjects.labels), len(conditions.labels)))
+        return cls(frame, roles, rows, keys[0], keys[1], keys[2] if keys[2:] else None, n_dropped, notes)
+
+    def preview(self, filled: NDArray[np.bool_] | None = None) -> Preview:
+        """Count the subjects and rows. `filled` marks the cells that hold a score, and so count as rows."""
+        k = len(self.condition.labels)
+        cells = self.subject.codes * k + self.condition.codes
+        distinct, repeats = np.unique(cells if filled is None else cells[filled], return_counts=True)
+        n_subjects = int(np.count_nonzero(np.bincount(self.subject.codes)))
+        n_complete = int((np.bincount(distinct // k) == k).sum())
+        subject, condition, occasion = (None if name is None else str(name) for name in self.roles[:3])
+        counts = n_subjects, n_complete, n_subjects - n_complete, int(repeats[repeats > 1].sum()), self.n_dropped
+        return Preview(subject, condition, occasion, tuple(map(str, self.condition.labels)), *counts)
+
+    def other_columns(self) -> list[Hashable]:
+        """The columns that have no role in the layout."""
+        taken = {self.roles.subject, self.roles.condition, self.roles.occasion, *self.roles.wide, *self._context}
+        return [column for column in self.frame.columns if column not in taken]
+
+    @property
+    def _context(self) -> list[Hashable]:
+        return [*self.roles.covariates, *(name for name in (self.roles.cluster, self.roles.by) if name is not None)]
+
+    def scores(self, name: Hashable, categories: Sequence[Hashable] | None = None, kind: Kind | None = None) -> Scores:
+        """Encode a column of a long table, or all the cells of a wide one, in the layout's order."""
+        columns = self.roles.wide or (name,)
+
+        def locate(position: int) -> str:
+            row, column = divmod(position, len(columns))
+            return f"column {columns[column]!r}, row {self.frame.index[row]}"
+
+        cells = _row_by_row(self.frame[list(columns)], name) if self.roles.wide else self.frame[name]
+        scores = encode(cells, locate, categories, kind)
+        return scores._replace(values=scores.values[self.rows])
+
+    def ratings(self, name: Hashable, scores: Scores) -> Ratings:
+        """The ratings of one score, without the cells where it is missing."""
+        context = self._context
+        ratings = Ratings(
+            self.subject.codes,
+            self.condition.codes,
+            scores.values,
+            self.subject.labels,
+            self.condition.labels,
+            str(name),
+            scores.kind,
+            scores.labels,
+            scores.ordered,
+            self.notes + scores.notes,
+            self.roles,
+            occasion=self.occasion.codes if self.occasion else None,
+            occasions=self.occasion.labels if self.occasion else None,
+            context=self.frame[context].iloc[self.rows // (len(self.roles.wide) or 1)] if context else None,
+        )
+        if self.n_dropped:
+            ratings = ratings.take_subjects(np.flatnonzero(ratings.per_subject))
+        present = ratings.where(~np.isnan(ratings.score))
+        if present.subjects is self.subject.labels:
+            return present
+        lost = {
+            "subject": self.subject.labels.difference(present.subjects, sort=False),
+            "condition": self.condition.labels.difference(present.conditions, sort=False),
+        }
+        return present.noted(
+            *(
+                f"Left out {counted(len(labels), noun)} with no score: {listing(labels)}."
+                for noun, labels in lost.items()
+                if len(labels)
+            )
+        )
+
+
+def as_ratings(
+    data: Any,
+    *,
+    subject: Hashable = None,
+    condition: Hashable = None,
+    score: Hashable = None,
+    occasion: Hashable = None,
+    wide: Sequence[Hashable] | None = None,
+    categories: Sequence[Hashable] | None = None,
+    covariates: Sequence[Hashable] = (),
+    cluster: Hashable = None,
+) -> Ratings:
+    """One score of a long or wide table. For a wide table, `score` only gives it a name."""
+    if isinstance(data, Ratings):
+        if covariates or any(role is not None for role in (subject, condition, score, occasion, wide, cluster)):
+            raise DataError("Ratings already know their columns, so none can be named.")
+        return data if categories is None else data.with_categories(categories)
+    layout = Layout.of(data, subject, condition, occasion, wide, covariates, cluster)
+    if layout.roles.wide:
+        score = "score" if score is None else score
+    else:
+        candidates = layout.other_columns()
+        if score is None and len(candidates) != 1:
+            raise DataError(f"Name the score column. The candidates are: {listing(candidates) or 'none'}.")
+        score = find_column(layout.frame, candidates[0] if score is None else score)
+        if score not in candidates:
+            raise DataError(f"The column {score!r} cannot be the score and have another role too.")
+    return layout.ratings(score, layout.scores(score, categories))
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    try:
+        return pd.DataFrame(data, copy=False)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"The data must be a DataFrame or a two-dimensional array: {error}") from error
+
+
+def _find_roles(frame: pd.DataFrame, given: Roles, wide: Sequence[Hashable] | None) -> Roles:
+    condition = given.condition
+    if condition is not None and (given.subject is None or wide is not None):
+        raise DataError("Long data need a subject and a condition column; wide data need no condition column.")
+    single = {role: getattr(given, role) for role in ("subject", "condition", "occasion", "cluster", "by")}
+    found: dict[str, Any] = {role: find_column(frame, name) for role, name in single.items() if name is not None}
+    covariates = tuple(find_column(frame, name) for name in given.covariates)
+    taken = [*found.values(), *covariates]
+    columns: list[Hashable] = []
+    if wide is not None:
+        columns = [find_column(frame, name) for name in wide]
+    elif condition is None:
+        columns = [find_column(frame, name) for name in frame.columns if name not in taken]
+        if identifiers := [name for name in columns if folded(name) in _IDENTIFIER_NAMES]:
+            raise DataError(
+                f"The column {identifiers[0]!r} looks like an identifier, not a condition. Name it as the "
+                "subject (and name the condition column, if the data are long), or list the wide columns."
+            )
+    if condition is None and len(columns) < 2:
+        raise DataError(f"Wide data need a column for each of at least two conditions, not {len(columns)}.")
+    named = pd.Index(taken + columns, dtype=object, tupleize_cols=False)
+    if named.has_duplicates:
+        raise DataError(f"The column {named[named.duplicated()][0]!r} was given more than one role.")
+    return Roles(**found, wide=tuple(columns), covariates=covariates)
+
+
+def _sorted_rows(keys: list[Coded]) -> Codes:
+    """The rows that have every key, ordered by subject and condition."""
+    cell = keys[0].codes * len(keys[1].labels) + keys[1].codes
+    rows = np.arange(len(cell)) if (cell[1:] >= cell[:-1]).all() else cell.argsort(kind="stable")
+    for key in keys:
+        if key.codes.min(initial=0) == MISSING:
+            rows = rows[key.codes[rows] != MISSING]
+    return rows
+
+
+def _row_by_row(wide: pd.DataFrame, name: Hashable) -> pd.Series:
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in wide.dtypes):
+        return pd.Series(wide.to_numpy(float).ravel(), name=name, copy=False)
+    # An empty column has no say in the dtype, so that it cannot turn ordered labels into plain text.
+    model = next((column.dtype for _, column in wide.items() if column.notna().any()), object)
+    columns = [
+        column.astype(model) if isinstance(model, pd.CategoricalDtype) and column.isna().all() else column
+        for _, column in wide.items()
+    ]
+    if len({column.dtype for column in columns}) > 1:
+        columns = [column.astype(object) for column in columns]
+    stacked = pd.concat(columns, ignore_index=True).rename(name)
+    return stacked.iloc[np.arange(wide.size).reshape(wide.shape[::-1]).T.ravel()]

@@ -1,0 +1,74 @@
+"""Subjects with the same ratings as one row with a count, and count tables as such rows."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from agreement.data.layout import as_ratings
+from agreement.data.ratings import Floats, Ratings
+from agreement.errors import DataError, listing
+
+
+def collapse(ratings: Ratings, *, exchangeable: bool) -> Ratings:
+    """One subject for each pattern of scores. If `exchangeable`, it is ignored who gave which score."""
+    codes, labels, _ = ratings.scale
+    size = len(labels) * (1 if exchangeable else ratings.n_conditions)
+    cell = codes if exchangeable else ratings.condition * len(labels) + codes
+    if size > len(cell):
+        cell, size = pd.factorize(cell)[0], len(cell)
+    # A pattern's key is a sum of random 64-bit numbers, so a million patterns collide with chance 3e-8.
+    cell_keys = np.random.default_rng(0).integers(2**64, size=size, dtype=np.uint64)
+    totals = cell_keys[cell].cumsum()[ratings.per_subject.cumsum() - 1]
+    pattern, keys = pd.factorize(np.diff(totals, prepend=np.uint64(0)), sort=True)
+    example = np.empty(len(keys), np.intp)
+    example[pattern] = np.arange(len(pattern))
+    collapsed = ratings.take_subjects(example, np.bincount(pattern, ratings.frequency).astype(float))
+    # The examples may lack some conditions, whose number still describes the design.
+    condition = ratings.conditions.get_indexer(collapsed.conditions)[collapsed.condition]
+    return replace(collapsed, condition=condition, conditions=ratings.conditions)
+
+
+def from_table(table: Any, categories: Sequence[Hashable] | None = None) -> Ratings:
+    """Two conditions' ratings from their cross-tabulation.
+
+    A DataFrame is aligned by its labels. An array must be square, with rows and columns in the same order.
+    """
+    counts = check_counts(table)
+    if counts.ndim != 2:
+        raise DataError(f"A count table needs rows and columns, not the shape {counts.shape}.")
+    names: list[Hashable] = ["rows", "columns"]
+    if isinstance(table, pd.DataFrame):
+        rows, columns = table.index, table.columns
+        if margins := [label for label in rows if str(label).lower() in {"all", "total"} and label in columns]:
+            raise DataError(f"The count table holds its totals, under {margins[0]!r}. Leave them out.")
+        if rows.intersection(columns).empty:
+            raise DataError(f"The table's rows ({listing(rows)}) and columns ({listing(columns)}) share no label.")
+        if categories is None and rows.equals(columns) and getattr(rows.dtype, "ordered", False):
+            categories = list(rows.categories)
+        if None not in (rows.name, columns.name) and rows.name != columns.name:
+            names = [rows.name, columns.name]
+    else:
+        categories = range(1, len(counts) + 1) if categories is None else categories
+        if counts.shape != (len(categories),) * 2:
+            raise DataError(f"A count table needs a row and a column per category, not the shape {counts.shape}.")
+        rows = columns = pd.Index(list(categories))
+    row, column = counts.nonzero()
+    cells = pd.DataFrame({names[0]: np.asarray(rows)[row], names[1]: np.asarray(columns)[column]})
+    ratings = as_ratings(cells, wide=names, categories=categories)
+    roles = ratings.roles._replace(shape=(int(counts.sum()), 2))
+    return replace(ratings, frequency=counts[row, column][ratings.subjects], roles=roles)
+
+
+def check_counts(table: Any) -> Floats:
+    """The table as an array, if it holds nothing but whole numbers from zero up."""
+    try:
+        counts = np.asarray(table, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"Counts must be numbers: {error}") from error
+    bad = ~np.isfinite(counts) | (counts < 0) | (counts != counts.round())
+    if bad.any():
+        raise DataError(f"Counts must be whole numbers from zero up, not {counts[bad][0]:g}.")
+    return counts
