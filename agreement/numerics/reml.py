@@ -1,0 +1,205 @@
+"""REML for crossed subject and condition effects, with optional covariates and clusters of subjects.
+
+Subjects are absorbed. With γ a variance over the residual variance, a subject with m ratings adds to the
+cross-products of [conditions, intercept, covariates, score] a fixed part from within the subject, and a part
+from the subject's totals that shrinks by 1/(1 + mγ). Subjects with the same m therefore share one matrix, an
+evaluation of the likelihood costs nothing per subject, and all resamples iterate together.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agreement import limits
+from agreement.numerics.anova import Components
+from agreement.numerics.arrays import Codes, CrossProducts, Floats, Matrix, centred, rounding_noise, tally
+from agreement.numerics.newton import minimise
+
+# With an exact fit the likelihood has no maximum, so the residual is held at this share of the variance.
+_LEAST_RESIDUAL = 1e-8
+# With few residual degrees of freedom the likelihood can have several maxima, so more starts are tried.
+_FEW_DF = 12
+_OTHER_STARTS = ((0.0, 0.0, 0.0), (6.0, 6.0, 1.0), (3.0, 0.0, 0.0), (0.0, 3.0, 3.0))
+
+
+class _Sums(NamedTuple):
+    """What the likelihood needs of a batch of weighted samples."""
+
+    within: Floats  # (batch, width, width)
+    between: Floats  # (batch, sizes, width * width)
+    subjects: Floats  # (batch, sizes)
+    clusters: Floats  # (batch, clusters)
+
+
+class MixedModel:
+    """One data set, ready to be fitted under any batch of subject weights.
+
+    `cluster` has an entry per subject, and subjects of one cluster must share their weight. With all
+    conditions equal, this is the one-way model.
+    """
+
+    def __init__(
+        self,
+        subject: Codes,
+        condition: Codes,
+        score: Floats,
+        covariates: Floats | None = None,
+        cluster: Codes | None = None,
+    ) -> None:
+        self._k = k = int(condition.max()) + 1
+        per_subject = np.bincount(subject)
+        self._sizes = np.flatnonzero(np.bincount(per_subject))
+        size = np.searchsorted(self._sizes, per_subject)
+        self._members = [np.flatnonzero(size == index) for index in range(len(self._sizes))]
+        self._subject, self._noise = subject, rounding_noise(score)
+
+        measured = centred(np.vstack([score] if covariates is None else [covariates.T, score]))
+        self._width = width = k + 1 + len(measured)
+        limits.REML_LEVELS.check(k)
+        limits.REML_CELLS.check(len(self._sizes) * width**2)
+        sums = np.array([np.bincount(subject, column) for column in measured])
+        deviations = measured - (sums / per_subject)[:, subject]
+        dense = np.vstack([per_subject, sums]).T
+        totals = _beside(tally(subject, condition, (len(per_subject), k)), dense)
+        self._totals = [CrossProducts(totals[members]) for members in self._members]
+        self._deviation_squares = CrossProducts(deviations.T)
+        self._deviations = [tally(subject, condition, (len(per_subject), k), column) for column in deviations]
+        self._counts = totals[:, :k]
+
+        self._scales = len(score) / np.array([len(per_subject), k])
+        self._cluster_example = np.zeros(0, np.intp)
+        if cluster is not None:
+            self._cluster_example = np.unique(cluster, return_index=True)[1]
+            shape = len(self._sizes) * len(self._cluster_example), len(cluster)
+            by_size = tally(size * len(self._cluster_example) + cluster, np.arange(len(cluster)), shape) @ totals
+            self._cluster_totals = (by_size if isinstance(by_size, np.ndarray) else by_size.toarray()).reshape(
+                len(self._sizes), -1
+            )
+            self._scales = np.append(self._scales, len(score) / len(self._cluster_example))
+
+    def __call__(self, weights: Floats) -> Components:
+        sums = self._sums(weights)
+        n_ratings = sums.subjects @ self._sizes
+        df_residual = n_ratings - sums.subjects.sum(-1) - (self._k - 1)
+        variance = (sums.within[:, -1, -1] + sums.between[:, :, -1].sum(-1)) / n_ratings
+        fixed_residual, effects = self._fixed_effects_fit(sums.within, n_ratings)
+        constant = variance <= self._noise
+        variance = np.where(constant, 1.0, variance)
+        floor = np.maximum(_LEAST_RESIDUAL * variance * np.maximum(df_residual, 1) - fixed_residual, 0)
+        sums.within[:, -1, -1] += floor
+
+        guess = np.where(df_residual > 0, (fixed_residual + floor) / np.maximum(df_residual, 1), variance / 3)
+        spread = effects.var(-1)
+        ratios = np.column_stack([np.maximum(variance - guess - spread, 0), spread, variance / 10]) / guess[:, None]
+        start = np.log1p(ratios[:, : len(self._scales)] * self._scales)
+        ratios = np.expm1(self._optimum(sums, start, few_df=df_residual.min() < _FEW_DF)) / self._scales
+
+        residual = self._likelihood(ratios[None], sums)[2][0] * ~constant
+        subject, condition, *cluster = ratios.T * residual
+        at_floor = (floor > 0) & (residual < 100 * _LEAST_RESIDUAL * variance)
+        residual = np.where(at_floor, fixed_residual / np.maximum(df_residual, 1), residual)
+        return Components(subject, condition, residual, *cluster)
+
+    def _sums(self, weights: Floats) -> _Sums:
+        k = self._k
+        by_size = [weights[:, members] for members in self._members]
+        between = np.stack([gram(w) / m for gram, w, m in zip(self._totals, by_size, self._sizes, strict=True)], 1)
+        within = np.zeros((len(weights), self._width, self._width))
+        within[:, :k, :k] = -between[:, :, :k, :k].sum(1)
+        within[:, range(k), range(k)] += weights @ self._counts
+        within[:, k + 1 :, :k] = np.stack([weights @ deviations for deviations in self._deviations], 1)
+        within[:, :k, k + 1 :] = within[:, k + 1 :, :k].swapaxes(1, 2)
+        within[:, k + 1 :, k + 1 :] = self._deviation_squares(weights[:, self._subject])
+        # A resample can leave a covariate constant; this keeps its equations solvable.
+        within[:, range(k + 1, self._width - 1), range(k + 1, self._width - 1)] += 1e-11
+        subjects = np.column_stack([w.sum(-1) for w in by_size])
+        return _Sums(within, between.reshape(*between.shape[:2], -1), subjects, weights[:, self._cluster_example])
+
+    def _fixed_effects_fit(self, within: Floats, n_ratings: Floats) -> tuple[Floats, Floats]:
+        """The residual sum of squares and the condition effects, with subjects and conditions as fixed."""
+        ridge = (1e-13 * n_ratings / self._k)[:, None, None] * np.eye(self._width - 1)
+        effects = np.linalg.solve(within[:, :-1, :-1] + ridge, within[:, :-1, -1:])[..., 0]
+        residual = within[:, -1, -1] - (effects * within[:, :-1, -1]).sum(-1)
+        noise = 1e-11 * within[:, -1, -1] + n_ratings * self._noise
+        return np.where(residual <= noise, 0.0, residual), effects[:, : self._k]
+
+    def _optimum(self, sums: _Sums, start: Floats, *, few_df: bool) -> Floats:
+        """Minimise over log(1 + count·γ), in which a balanced design's deviance is convex."""
+        batch, n_parameters = start.shape
+        others = _OTHER_STARTS if few_df and self._k < 50 else ()
+        starts = np.vstack([start, *(np.tile(other[:n_parameters], (batch, 1)) for other in others)])
+
+        def objective(points: Floats, problems: Codes) -> tuple[Floats, Floats]:
+            everything = len(problems) == len(starts) == batch
+            chosen = sums if everything else _Sums(*(part[problems % batch] for part in sums))
+            deviance, gradient, _ = self._likelihood(np.expm1(points) / self._scales, chosen)
+            return deviance, gradient * np.exp(points) / self._scales
+
+        points, deviances = minimise(objective, starts)
+        best = np.where(np.isnan(points[:, 0]), np.inf, deviances).reshape(-1, batch).argmin(0)
+        return points.reshape(-1, batch, n_parameters)[best, np.arange(batch)]
+
+    def _likelihood(self, ratios: Floats, sums: _Sums) -> tuple[Floats, Floats, Floats]:
+        """The profiled restricted deviance, its gradient in the ratios, and the residual variance."""
+        k, width, sizes = self._k, self._width, self._sizes
+        shrink = 1 / (1 + sizes * ratios[..., :1])
+        shrink_slope = -sizes * shrink**2
+        products = sums.within + (shrink[..., None, :] @ sums.between).reshape(*shrink.shape[:-1], width, width)
+        deviance = -(sums.subjects * np.log(shrink)).sum(-1)
+        if clustered := ratios.shape[-1] == 3:
+            totals, slopes = (
+                (factor @ self._cluster_totals).reshape(*shrink.shape[:-1], -1, width)
+                for factor in (shrink, shrink_slope)
+            )
+            damping = 1 / (1 + ratios[..., 2:] * totals[..., k])
+            pull = ratios[..., 2:] * damping
+            products = products - (totals * (sums.clusters * pull)[..., None]).swapaxes(-1, -2) @ totals
+            deviance = deviance - (sums.clusters * np.log(damping)).sum(-1)
+
+        # Henderson's equations in their unsymmetric form, which stays exact when a variance is zero.
+        scale = np.where(np.arange(width - 1) < k, ratios[..., 1:2], 1.0)
+        equations = products[..., :-1, :-1] * scale[..., None, :]
+        equations[..., range(k), range(k)] += 1
+        inverse = np.linalg.inv(equations)
+        solution = (inverse @ products[..., :-1, -1:])[..., 0]
+        contrast = np.concatenate([-scale * solution, np.ones_like(solution[..., :1])], -1)
+        residual_squares = (contrast * products[..., -1, :]).sum(-1)
+        residual = residual_squares / (sums.subjects @ sizes - (width - 1 - k))
+        deviance = deviance + np.linalg.slogdet(equations)[1] + residual_squares / residual * np.log(residual)
+
+        # The deviance's derivative with respect to the cross-products.
+        sensitivity = contrast[..., :, None] * (contrast / residual[..., None])[..., None, :]
+        sensitivity[..., :-1, :-1] += scale[..., :, None] * inverse
+        by_size = (sums.between @ sensitivity.reshape(*shrink.shape[:-1], -1, 1))[..., 0]
+        gradient = [
+            (sums.subjects * sizes * shrink + shrink_slope * by_size).sum(-1),
+            np.einsum("...ij,...ij", inverse[..., :k, :], products[..., :k, :-1])
+            - (solution[..., :k] ** 2).sum(-1) / residual,
+        ]
+        if clustered:
+            projected = totals @ sensitivity
+            quadratic, mixed = (projected * totals).sum(-1), (projected * slopes).sum(-1)
+            gradient[0] += (sums.clusters * pull * (slopes[..., k] * (1 + pull * quadratic) - 2 * mixed)).sum(-1)
+            gradient.append((sums.clusters * damping * (totals[..., k] - damping * quadratic)).sum(-1))
+        return deviance, np.stack(gradient, -1), residual
+
+
+def count_panels(subject: Codes, condition: Codes) -> int:
+    """The number of groups of conditions that share no subject with each other. `subject` is sorted."""
+    k = int(condition.max()) + 1
+    if np.bincount(subject).max() == k:
+        return 1
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    linked = np.flatnonzero(subject[1:] == subject[:-1])
+    links = coo_array((np.ones(len(linked)), (condition[linked], condition[linked + 1])), (k, k))
+    return int(connected_components(links, directed=False)[0])
+
+
+def _beside(left: Matrix, right: Floats) -> Matrix:
+    if isinstance(left, np.ndarray):
+        return np.hstack([left, right])
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([left, csr_array(right)], format="csr")
