@@ -1,0 +1,292 @@
+"""The estimator contract: options in the constructor, `fit` for the data, one `result_`."""
+
+import math
+import secrets
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
+from typing import Any, ClassVar, Literal, Self, dataclass_transform
+
+import numpy as np
+
+from agreement import limits
+from agreement.bands import Bands
+from agreement.bootstrap import BOOTSTRAPS, Kernel, Plan, Prior, keyed
+from agreement.data.layout import as_ratings
+from agreement.data.patterns import collapse
+from agreement.data.ratings import Ratings
+from agreement.data.scores import KINDS, Kind
+from agreement.errors import DataError, check_between, check_choice, check_whole, counted
+from agreement.numerics.arrays import Codes, Floats
+from agreement.result import Estimate, Resampling, Result, Term
+from agreement.views import EstimatorViews
+
+Needs = Literal["complete", "paired", "any"]
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class _Options:
+    """Turns a subclass's annotated attributes into a keyword-only constructor that only stores them."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(kw_only=True, eq=False)(cls)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The options, by name."""
+        return {option.name: getattr(self, option.name) for option in fields(self)}  # type: ignore[arg-type]
+
+    def set_params(self, **options: Any) -> Self:
+        """Change options, for the next fit."""
+        for name, value in options.items():
+            check_choice("An option's name", name, self.get_params())
+            setattr(self, name, value)
+        return self
+
+
+class Estimator(_Options, EstimatorViews):
+    """The base of every coefficient. A subclass declares its `terms` and writes `statistic` or `kernel`.
+
+    Args:
+        confidence: The level of the intervals.
+        interval: "auto" for the estimator's default, None for no intervals, or a method's name. "percentile"
+            and "expanded" are bootstraps that every estimator offers.
+        n_resamples: How many bootstrap resamples to draw.
+        random_state: The bootstrap's seed. If None, one is drawn, recorded and printed.
+        n_jobs: How many joblib workers share the resamples. It does not change the result.
+    """
+
+    confidence: float = 0.95
+    interval: str | None = "auto"
+    n_resamples: int = 2000
+    random_state: int | None = None
+    n_jobs: int | None = None
+
+    #: The coefficient's name, for headings.
+    title: ClassVar[str] = ""
+    #: Each output's label and range. The first is the headline.
+    terms: ClassVar[Mapping[str, Term]] = {}
+    #: The verbal scale for the headline.
+    bands: ClassVar[Bands | None] = None
+    #: The types of score that `analyze` applies it to.
+    kinds: ClassVar[tuple[Kind, ...]] = KINDS
+    #: Which subjects it can use: those rated under every condition, under two or more, or any.
+    needs: ClassVar[Needs] = "complete"
+    #: The interval methods it offers besides "percentile" and "expanded", its default first.
+    intervals: ClassVar[tuple[str, ...]] = ()
+    #: The allowed values of its own options.
+    choices: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
+    #: Its sources: keys in the bibliography, or whole citations.
+    citations: ClassVar[tuple[str, ...]] = ()
+    #: What leaves the headline unchanged, of "shift", "scale", "relabelling" and "condition order".
+    invariances: ClassVar[tuple[str, ...]] = ()
+    #: An R expression for the headline, in terms of `wide`, a matrix with a row per subject.
+    r_expression: ClassVar[str] = ""
+    #: The plots that suit it, the natural one first.
+    plots: ClassVar[tuple[str, ...]] = ("forest",)
+    prior: ClassVar[Prior] = Prior()
+
+    def fit(
+        self,
+        data: Any,
+        *,
+        subject: Hashable = None,
+        condition: Hashable = None,
+        score: Hashable = None,
+        wide: Sequence[Hashable] | None = None,
+    ) -> Self:
+        """Fit to a long table, if `condition` is named, or to a wide one with a row per subject.
+
+        Args:
+            data: A DataFrame, an array or `Ratings`.
+            subject: The column that identifies subjects. A wide table can do without.
+            condition: The column of raters, visits or methods in a long table.
+            score: The score column of a long table, or a name for a wide table's score.
+            wide: The columns of a wide table that hold conditions. By default, all but `subject`.
+        """
+        return self._fit(data, subject=subject, condition=condition, score=score, wide=wide)
+
+    def statistic(self, ratings: Ratings) -> float | Mapping[str, float]:
+        """The plain formula: the headline's value, or each term's."""
+        raise NotImplementedError(f"{type(self).__name__} must define statistic or kernel.")
+
+    def kernel(self, ratings: Ratings) -> Kernel:
+        """The batched formula: a function from subject weights (batch, subjects) to an array per term."""
+
+        def evaluate(weights: Floats) -> dict[str, Floats]:
+            found = [self.statistic(ratings.repeated(times)) for times in weights]
+            rows = [value if isinstance(value, Mapping) else {next(iter(self.terms)): value} for value in found]
+            return {term: np.array([row[term] for row in rows], float) for term in self.terms}
+
+        return evaluate
+
+    def evaluate(self, ratings: Ratings, method: str | None) -> Result:
+        """The estimates, with any tests, tables and closed-form intervals. The bootstrap is added afterwards."""
+        rows = self.point_estimates(self.kernel(ratings), ratings)
+        undefined = [self.terms[row.term].label for row in rows if math.isnan(row.estimate)]
+        return self.make_result(rows, notes=tuple(f"{name} is undefined for these ratings." for name in undefined))
+
+    def conclude(self, result: Result) -> Result:
+        """Add what depends on the finished intervals."""
+        return result
+
+    def select(self, ratings: Ratings) -> Ratings:
+        """The ratings that it uses, with a note on the rest."""
+        ratings.refuse_repeats()
+        return select_subjects(ratings, self.needs)
+
+    def condense(self, ratings: Ratings) -> Ratings:
+        """The form that `kernel` and `evaluate` get. Override it to collapse subjects with `self.patterns`."""
+        return ratings.expanded()
+
+    def check_options(self) -> None:
+        """Refuse options that are wrong whatever the data."""
+        check_between("confidence", self.confidence, 0, 1)
+        check_choice("interval", self.interval, self.interval_choices())
+        check_whole("n_resamples", self.n_resamples, 2)
+        limits.RESAMPLES.check(self.n_resamples)
+        if self.random_state is not None:
+            check_whole("random_state", self.random_state, 0)
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise DataError(f"n_jobs must be a whole number other than 0, not {self.n_jobs!r}.")
+        for option, choices in self.choices.items():
+            check_choice(option, getattr(self, option), choices)
+
+    @classmethod
+    def interval_choices(cls) -> tuple[str | None, ...]:
+        return tuple(dict.fromkeys(("auto", None, *cls.intervals, "percentile", "expanded")))
+
+    def default_interval(self, ratings: Ratings) -> str:
+        return self.intervals[0] if self.intervals else "expanded"
+
+    def clusters(self, ratings: Ratings) -> Codes | None:
+        """Each subject's cluster, where the bootstrap must draw whole clusters."""
+        return None
+
+    def resample_cost(self, ratings: Ratings) -> int:
+        """Roughly how many numbers the kernel holds for one resample."""
+        return len(ratings.score)
+
+    def fit_many(self, variables: Sequence[Ratings]) -> list[Result | DataError]:
+        """The result for each of many scores, or the reason why there is none."""
+        results: list[Result | DataError] = []
+        for ratings in variables:
+            try:
+                results.append(self._result_for(as_ratings(ratings, categories=getattr(self, "categories", None))))
+            except DataError as error:
+                results.append(error)
+        return results
+
+    def resampling_plan(self, ratings: Ratings, method: str, seed: int) -> Plan:
+        """The resamples of a result's `ratings` that a seed gives, so that other software can replay them."""
+        return self._plan(self.condense(ratings), method, seed)
+
+    def make_result(self, estimates: Sequence[Estimate], **parts: Any) -> Result:
+        """A result from the class's declarations, with `parts` replacing or adding fields."""
+        declared: dict[str, Any] = {
+            "title": self.title or type(self).__name__,
+            "terms": self.terms,
+            "headline": next(iter(self.terms)),
+            "references": self.citations,
+            "bands": self.bands,
+            "r_expression": self.r_expression,
+            "plots": self.plots,
+        }
+        return Result(estimates=tuple(estimates), estimator=type(self).__name__, **declared | parts)
+
+    @staticmethod
+    def point_estimates(kernel: Kernel, ratings: Ratings) -> list[Estimate]:
+        values = keyed(kernel(ratings.weights))
+        return [Estimate(*key, float(value[0]), n=ratings.n_subjects) for key, value in values.items()]
+
+    @staticmethod
+    def patterns(ratings: Ratings, *, exchangeable: bool) -> Ratings:
+        """One subject for each pattern of scores, with its count."""
+        return collapse(ratings, exchangeable=exchangeable)
+
+    def _fit(self, data: Any, **roles: Any) -> Self:
+        self.result_ = self._result_for(as_ratings(data, categories=getattr(self, "categories", None), **roles))
+        return self
+
+    def _result_for(self, ratings: Ratings) -> Result:
+        self.check_options()
+        ratings = self.select(ratings)
+        sample = self.condense(ratings)
+        method = self.default_interval(sample) if self.interval == "auto" else self.interval
+        with np.errstate(all="ignore"):
+            return self.conclude(self._finish(self.evaluate(sample, method), ratings, sample, method))
+
+    def _finish(self, result: Result, ratings: Ratings, sample: Ratings, method: str | None) -> Result:
+        result = replace(result, options=self.get_params(), ratings=ratings, notes=ratings.notes + result.notes)
+        if method is None:
+            return replace(result, estimates=tuple(without_interval(row) for row in result.estimates))
+        if method in BOOTSTRAPS:
+            return self._resample(result, sample, method, [True] * len(result.estimates))
+        if any(marked := [row.interval == "expanded" for row in result.estimates]):
+            return self._resample(result, sample, "expanded", marked)
+        collapsed = [row.ci_high - row.ci_low <= 1e-12 * abs(row.estimate) for row in result.estimates]
+        if self.interval == "auto" and "smoothed" in self.intervals and any(collapsed) and np.ptp(sample.score):
+            note = "The usual interval has no width when the sample shows no error, so a bootstrap replaces it."
+            return self._resample(replace(result, notes=(*result.notes, note)), sample, "smoothed", collapsed)
+        return result
+
+    def _plan(self, sample: Ratings, method: str, seed: int) -> Plan:
+        return Plan.of(method, sample, seed, self.n_resamples, self.prior, self.clusters(sample))
+
+    def _resample(self, result: Result, sample: Ratings, method: str, marked: list[bool]) -> Result:
+        wanted = [row for row, mark in zip(result.estimates, marked, strict=True) if mark]
+        if not (keys := [row.key for row in wanted if not math.isnan(row.estimate)]):
+            return result
+        plan = self._plan(sample, method, draw_seed(self.random_state))
+        kernel = self.resampling_kernel(plan)
+        replicates = plan.run(kernel, keys, self.resample_cost(plan.sample), self.n_jobs)
+        rows = tuple(
+            plan.fill(row, replicates[row.key], self.confidence) if row.key in replicates else row
+            for row in result.estimates
+        )
+        notes = []
+        for (term, comparison), values in replicates.items():
+            if undefined := int(np.isnan(values).sum()):
+                name = " for ".join(filter(None, (result.terms[term].label, comparison)))
+                outcome = "so its interval is withheld" if 2 * undefined > len(values) else "which were left out"
+                notes.append(f"{name} was undefined in {undefined:,} of {len(values):,} resamples, {outcome}.")
+        unit = "subjects" if plan.unit is None else "clusters"
+        return replace(
+            result,
+            estimates=rows,
+            notes=(*result.notes, *notes),
+            references=result.references + BOOTSTRAPS[method][1],
+            resampling=Resampling(method, plan.draws.seed, self.n_resamples, unit, replicates),
+        )
+
+    def resampling_kernel(self, plan: Plan) -> Kernel:
+        """The kernel that a bootstrap evaluates."""
+        return self.kernel(plan.sample)
+
+
+def select_subjects(ratings: Ratings, needs: Needs) -> Ratings:
+    """Drop the subjects with too few ratings, and refuse data that leave nothing to compare."""
+    if ratings.n_conditions < 2:
+        found = counted(ratings.n_conditions, "condition")
+        raise DataError(f"{ratings.name!r} has scores under {found}; at least two are needed.")
+    fewest = {"complete": ratings.n_conditions, "paired": 2, "any": 1}[needs]
+    usable = ratings.weights[0] @ (ratings.per_subject >= max(fewest, 2))
+    rule = "under every condition" if needs == "complete" else "at least twice"
+    if usable < 2:
+        raise DataError(f"{ratings.name!r} has {counted(usable, 'subject')} rated {rule}; at least two are needed.")
+    if ratings.per_subject.min() >= fewest:
+        return ratings
+    note = f"Left out {counted(ratings.n_subjects - usable, 'subject')} not rated {rule}."
+    return ratings.where((ratings.per_subject >= fewest)[ratings.subject]).noted(note)
+
+
+def require_two_conditions(ratings: Ratings, what: str) -> None:
+    if ratings.n_conditions != 2:
+        raise DataError(f"{what} needs exactly two conditions, and {ratings.name!r} has {ratings.n_conditions}.")
+
+
+def without_interval(row: Estimate) -> Estimate:
+    return row._replace(ci_low=math.nan, ci_high=math.nan, interval="")
+
+
+def draw_seed(random_state: int | None) -> int:
+    return secrets.randbelow(2**31) if random_state is None else int(random_state)

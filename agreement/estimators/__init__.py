@@ -1,0 +1,1 @@
+"""The coefficients: their options, formulas, ranges, bands and citations."""

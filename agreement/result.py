@@ -1,0 +1,142 @@
+"""The one result type. Every summary, table, plot and sentence is a view of it."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from agreement.bands import Bands
+from agreement.data.ratings import Floats, Ratings
+from agreement.errors import DataError, listing
+
+Key = tuple[str, str]
+Columns = Mapping[str, Any]
+
+
+class Term(NamedTuple):
+    """What an estimator declares about one of its outputs: a label for people, and the range of values."""
+
+    label: str
+    low: float = -math.inf
+    high: float = math.inf
+    alias: str = ""
+
+
+class Estimate(NamedTuple):
+    """One row of `tidy()`. NaN marks a value that is undefined or does not apply."""
+
+    term: str
+    comparison: str = ""
+    estimate: float = math.nan
+    std_error: float = math.nan
+    ci_low: float = math.nan
+    ci_high: float = math.nan
+    interval: str = ""
+    statistic: float = math.nan
+    df1: float = math.nan
+    df2: float = math.nan
+    p_value: float = math.nan
+    n: int = 0
+
+    @property
+    def key(self) -> Key:
+        return self.term, self.comparison
+
+
+class Table(NamedTuple):
+    """A supporting table: its columns, or a function that makes them when the table is first wanted.
+
+    The first column labels the rows. A `long` table has a row per subject or rating; summaries leave it out.
+    """
+
+    title: str
+    columns: Columns | Callable[[], Columns]
+    long: bool = False
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = dict(self.columns() if callable(self.columns) else self.columns)
+        return pd.DataFrame(columns).set_index(next(iter(columns)))
+
+
+class Resampling(NamedTuple):
+    """A bootstrap's settings and its replicates, an array for each term and comparison."""
+
+    method: str
+    seed: int
+    n_resamples: int
+    unit: str
+    replicates: Mapping[Key, Floats]
+
+
+class Verdict(NamedTuple):
+    """A coefficient in words: the band of its estimate, and the bands that its interval spans."""
+
+    coefficient: str
+    scale: str
+    band: str
+    span: str
+
+    def __str__(self) -> str:
+        return f"{self.span or self.band} ({self.coefficient}, {self.scale})"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Everything that one fit found.
+
+    `details` holds the choices made, for people; `settings` the options as resolved against the data, for
+    scripts; `method` the sentences of a methods section; `references` keys in the bibliography or whole
+    citations; `plots` the plots that suit it, the natural one first. `ratings` holds the ratings used, and is
+    None for a fit from summary figures.
+    """
+
+    title: str
+    estimates: tuple[Estimate, ...]
+    terms: Mapping[str, Term]
+    headline: str
+    estimator: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    details: Mapping[str, str] = field(default_factory=dict)
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    method: str = ""
+    references: tuple[str, ...] = ()
+    bands: Bands | None = None
+    statistic_name: str = ""
+    resampling: Resampling | None = None
+    ratings: Ratings | None = field(default=None, repr=False)
+    model: Any = field(default=None, repr=False)
+    r_expression: str = ""
+    plots: tuple[str, ...] = ("forest",)
+
+    @property
+    def confidence(self) -> float:
+        return float(self.options["confidence"])
+
+    @property
+    def variable(self) -> str:
+        return self.ratings.name if self.ratings else self.settings.get("variable", "")
+
+    def row(self, term: str | None = None, comparison: str | None = None) -> Estimate:
+        """One estimate: by default the headline, for the first comparison."""
+        term = self.headline if term is None else term
+        for row in self.estimates:
+            if row.term == term and comparison in (None, row.comparison):
+                return row
+        known = [": ".join(filter(None, row.key)) for row in self.estimates]
+        raise DataError(f"There is no estimate of {term!r} for {comparison!r}. There are {listing(known, 12)}.")
+
+    def tidy(self) -> pd.DataFrame:
+        """Every estimate, a row each, at full precision."""
+        return pd.DataFrame(self.estimates, columns=Estimate._fields)
+
+    def verdict(self) -> Verdict | None:
+        """The headline on its verbal scale, read at both ends of the interval."""
+        row = self.row()
+        if self.bands is None or math.isnan(row.estimate):
+            return None
+        span = "" if math.isnan(row.ci_low) or math.isnan(row.ci_high) else self.bands.span(row.ci_low, row.ci_high)
+        return Verdict(self.terms[row.term].label, self.bands.name, self.bands.label(row.estimate), span)
