@@ -1,0 +1,191 @@
+"""`analyze`: run every metric on every score."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+from agreement.base import Estimator, draw_seed
+from agreement.data.layout import Layout, as_frame
+from agreement.data.ratings import Ratings
+from agreement.data.reshape import wide_to_long
+from agreement.errors import DataError, check_between
+from agreement.estimators.icc import ICC
+from agreement.result import Result
+from agreement.study.findings import Score, Study
+from agreement.study.groups import compare_scores, split_by
+from agreement.study.metrics import Metric, choose_metrics
+from agreement.study.preparation import prepare
+
+Progress = Callable[[int, int], None]
+Task = tuple[str, Estimator, list[Score]]
+
+_MOST_TASKS_PER_METRIC = 20
+
+
+def analyze(
+    data: Any,
+    *,
+    subject: Hashable = None,
+    condition: Hashable = None,
+    score: Hashable | Sequence[Hashable] = None,
+    occasion: Hashable = None,
+    wide: Sequence[Hashable] | Mapping[str, Sequence[Hashable]] | None = None,
+    stubs: Sequence[str] | None = None,
+    metrics: str | Sequence[str | Estimator] | None = None,
+    types: str | Mapping[Hashable, str] | None = None,
+    categories: Sequence[Hashable] | Mapping[Hashable, Sequence[Hashable]] | None = None,
+    missing: str = "pairwise",
+    minimum: float | None = None,
+    by: Hashable = None,
+    compare: Sequence[str] | None = None,
+    covariates: Sequence[Hashable] = (),
+    cluster: Hashable = None,
+    confidence: float = 0.95,
+    interval: str | None = "auto",
+    n_resamples: int = 2000,
+    random_state: int | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Study:
+    """Analyse every score of a table with every metric that applies to it.
+
+    Args:
+        data: A DataFrame or array; long if `condition` is named, else wide.
+        subject: The column that identifies subjects.
+        condition: The column of raters, visits or methods.
+        score: The score column or columns. By default, every column with no other role.
+        occasion: The column that pairs repeated measurements, for Bland-Altman.
+        wide: One score's columns, one per condition, or a mapping from several scores to theirs.
+        stubs: The stems of wide columns, such as "angle" for angle_1 and angle_2.
+        metrics: Names, or estimators of your own. "default" stands for icc, kappa, alpha, kendall, pearson,
+            spearman, sem, bland-altman and signal-detection; "all" adds gwet, brennan-prediger, percent, ccc,
+            deming, passing-bablok and diagnosis.
+        types: "continuous", "ordinal" or "categorical", for all scores or by score. By default numbers are
+            continuous, ordered categoricals ordinal, and all else categorical.
+        categories: The categories in order, for all scores or by score.
+        missing: "pairwise" leaves gaps to each metric; "listwise" drops each row with a gap in any score;
+            "complete" drops each such subject; "impute" fills in the condition's typical score.
+        minimum: A preset minimum reliability, which the lower end of the verdict's interval must reach.
+        by: A column, such as the round of a study, whose groups are analysed apart and then compared.
+        compare: Scores whose coefficients are compared with each other.
+        covariates: Columns that the ICC is adjusted for.
+        cluster: The column that groups subjects, for the ICC.
+        confidence: The level of the intervals.
+        interval: A method's name, for the metrics that have it, or None for no intervals.
+        n_resamples: How many resamples each bootstrap draws.
+        random_state: The seed of every bootstrap.
+        n_jobs: How many joblib workers share the scores, or the resamples of a single score.
+        progress: Called with the numbers of steps done and in all.
+        **options: Any estimator's own options, such as `model` or `log`. `weights` is for ordinal scores, and
+            is "quadratic" by default.
+    """
+    shared = {"confidence": confidence, "interval": interval, "n_resamples": n_resamples, "random_state": random_state}
+    Estimator(**shared | {"interval": None, "n_jobs": n_jobs}).check_options()  # type: ignore[arg-type]
+    if minimum is not None:
+        check_between("minimum", minimum, 0, 1)
+        if interval is None:
+            raise DataError("A minimum is judged against an interval, so intervals cannot be off.")
+    shared["random_state"] = seed = draw_seed(random_state)
+    chosen = choose_metrics(metrics, shared | options)
+
+    frame, covariates = as_frame(data), [covariates] if isinstance(covariates, str) else list(covariates)
+    if stubs or isinstance(wide, Mapping):
+        if condition is not None or (stubs and wide):
+            raise DataError("Give one of condition, wide and stubs.")
+        keep = [name for name in (occasion, by, cluster, *covariates) if name is not None]
+        frame = wide_to_long(frame, stubs or wide, subject=subject, keep=keep)
+        subject, condition, wide = frame.columns[0], "condition", None
+    layout = Layout.of(frame, subject, condition, occasion, wide, covariates, cluster, by)  # type: ignore[arg-type]
+    prepared = prepare(layout, score, types, categories, missing)
+    groups = [split_by(ratings) for ratings in prepared.ratings]
+    scores = {
+        ratings.name: Score(ratings, whole.name in prepared.declared, minimum=minimum)
+        for whole, group in zip(prepared.ratings, groups, strict=True)
+        for ratings in group
+    }
+    repeats_declared = occasion is not None or any(
+        getattr(estimator, "repeats", None) for metric in chosen for estimator in metric.estimators.values()
+    )
+    _run(_tasks(chosen, list(scores.values()), repeats_declared), n_jobs, progress)
+    _require_a_result(scores.values(), prepared.refused)
+
+    study = Study(
+        layout=prepared.preview,
+        scores=scores,
+        refused=prepared.refused,
+        comparisons=(),
+        options=shared
+        | options
+        | {"metrics": [metric.name for metric in chosen], "missing": missing, "minimum": minimum},
+        seed=seed,
+        table_notes=prepared.notes,
+        source=frame.attrs.get("source"),
+    )
+    pairs = [[scores[ratings.name] for ratings in pair] for group in groups for pair in combinations(group, 2)]
+    pairs += [[study[name] for name in pair] for pair in combinations(compare or (), 2)]
+    if compare is not None and len(compare) < 2:
+        raise DataError("compare needs two or more scores.")
+    comparisons = [found for first, second in pairs for found in compare_scores(first, second, chosen)]
+    return replace(study, comparisons=tuple(comparisons))
+
+
+def _tasks(metrics: Sequence[Metric], scores: Sequence[Score], repeats_declared: bool) -> list[Task]:
+    """Note what is withheld, and share out the rest so that an estimator gets many scores at once."""
+    tasks = []
+    for metric in metrics:
+        by_kind: dict[str, list[Score]] = {kind: [] for kind in metric.estimators}
+        for score in scores:
+            if reason := metric.withheld(score.ratings, repeats_declared=repeats_declared):
+                score.withheld[metric.name] = reason
+            else:
+                by_kind[score.kind].append(score)
+        for kind, estimator in metric.estimators.items():
+            group = by_kind[kind]
+            size = len(group) // _MOST_TASKS_PER_METRIC + 1
+            tasks += [(metric.name, estimator, group[at : at + size]) for at in range(0, len(group), size)]
+    return tasks
+
+
+def _run(tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None) -> None:
+    jobs = [(estimator, [_for(estimator, score.ratings) for score in scores]) for _, estimator, scores in tasks]
+    outcomes: Iterable[list[Result | DataError]]
+    if n_jobs in (None, 1) or len({score for _, _, scores in tasks for score in scores}) == 1:
+        outcomes = (estimator.set_params(n_jobs=n_jobs).fit_many(variables) for estimator, variables in jobs)
+    else:
+        from joblib import Parallel, delayed
+
+        outcomes = Parallel(n_jobs, return_as="generator")(
+            delayed(each.fit_many)(variables) for each, variables in jobs
+        )
+    for done, (found, (metric, _, scores)) in enumerate(zip(outcomes, tasks, strict=True), 1):
+        for score, outcome in zip(scores, found, strict=True):
+            if isinstance(outcome, DataError):
+                score.withheld[metric] = str(outcome)
+            else:
+                score.results[metric] = outcome
+        if progress:
+            progress(done, len(tasks))
+
+
+def _for(estimator: Estimator, ratings: Ratings) -> Ratings:
+    """Only the ICC takes covariates and clusters, and the other metrics say so."""
+    if ratings.context is None or isinstance(estimator, ICC):
+        return ratings
+    return replace(ratings, context=None).noted("Covariates and clusters are not allowed for here, only in the ICC.")
+
+
+def _require_a_result(scores: Iterable[Score], refused: Mapping[str, str]) -> None:
+    if any(score.results for score in scores):
+        return
+    reasons = [(metric, score, reason) for score in scores for metric, reason in score.withheld.items()]
+    if failures := [
+        *refused.values(),
+        *(reason for _, _, reason in reasons if not reason.startswith("It does not apply")),
+    ]:
+        raise DataError(failures[0])
+    metric, score, _ = reasons[0]
+    raise DataError(
+        f"{metric} does not apply to {score.name!r}, which is {score.kind}. Declare its type if that is wrong."
+    )

@@ -1,0 +1,161 @@
+"""Descriptives of a score, and checks of what the ICC, the SEM and the limits of agreement assume."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from agreement.data.ratings import Ratings
+from agreement.errors import DataError, counted, listing
+from agreement.estimators.correlation import Correlation
+from agreement.estimators.icc import ICC
+from agreement.estimators.measurement_error import Changes, MeasurementError
+from agreement.numerics.anova import additive_residuals
+from agreement.numerics.arrays import Floats, centred, tally
+from agreement.result import Columns, Result, Table
+
+_MARKED_SKEW = 1.0
+_EXTREME_Z = 3.0
+_OUTLIER_P = 0.001
+_TREND_P = 0.05
+_FEWEST_FOR_THIRDS = 12
+_MOST_ROWS_SHOWN = 12
+
+
+class Checks(NamedTuple):
+    """Tables by name, and a note for each assumption that looks doubtful."""
+
+    tables: dict[str, Table]
+    notes: list[str]
+
+
+def check_score(ratings: Ratings, icc: Result | None, sem: Result | None) -> Checks:
+    checks = Checks({}, [])
+    numeric = ratings.kind == "continuous"
+    with np.errstate(all="ignore"):
+        (_describe_numbers if numeric else _describe_categories)(ratings, checks)
+        if ratings.has_repeats:
+            return checks
+        if ratings.n_conditions == 2 and ratings.kind != "categorical" and ratings.scale.positions is not None:
+            _count_changes(ratings, checks)
+        if numeric and ratings.n_conditions == 2:
+            _find_extreme_changes(ratings, checks)
+        if icc is not None and ratings.context is None:
+            _find_outliers(ratings, icc, checks)
+        if sem is not None:
+            _check_error_growth(ratings, sem, checks)
+    return checks
+
+
+def _describe_numbers(ratings: Ratings, checks: Checks) -> None:
+    groups = pd.Series(ratings.numbers()).groupby(ratings.condition)
+    found = groups.agg(["count", "mean", "std", "median", "min", "max"]).rename(columns={"count": "n", "std": "sd"})
+    # Scaling first keeps tiny units clear of the threshold below which pandas takes a variance for zero.
+    standard = (ratings.numbers() - found["mean"].to_numpy()[ratings.condition]) / found["sd"].to_numpy()[
+        ratings.condition
+    ]
+    found["skewness"] = pd.Series(standard).groupby(ratings.condition).skew().where(found["min"] < found["max"])
+    columns = {"condition": ratings.conditions} | {name: column.to_numpy() for name, column in found.items()}
+    checks.tables["descriptives"] = Table("Descriptives", columns, long=len(found) > _MOST_ROWS_SHOWN)
+    if len(skewed := ratings.conditions[found["skewness"].abs() > _MARKED_SKEW]):
+        checks.notes.append(
+            f"Scores are markedly skewed under {listing(skewed)}. Intervals that assume normal scores may be too "
+            'narrow; consider logarithms, or interval="expanded".'
+        )
+
+
+def _describe_categories(ratings: Ratings, checks: Checks) -> None:
+    codes, labels, _ = ratings.scale
+    if max(len(labels), ratings.n_conditions) <= _MOST_ROWS_SHOWN:
+        counts = tally(codes, ratings.condition, (len(labels), ratings.n_conditions)).astype(int)
+        columns = {"condition \\ category": ratings.conditions} | dict(zip(labels, counts, strict=True))
+        checks.tables["descriptives"] = Table("Ratings in each category", columns)
+
+
+def _count_changes(ratings: Ratings, checks: Checks) -> None:
+    both = ratings.where((ratings.per_subject == 2)[ratings.subject])
+    if len(both.subjects):
+        first, second = both.ordered_table().T
+        counts = np.array([(second > first).sum(), (second == first).sum(), (second < first).sum()])
+        columns = {"change": ["up", "same", "down"], "subjects": counts, "share": counts / counts.sum()}
+        checks.tables["changes"] = Table(f"Changes from {ratings.conditions[0]} to {ratings.conditions[1]}", columns)
+
+
+def _find_extreme_changes(ratings: Ratings, checks: Checks) -> None:
+    subject, change, _ = Changes.of(ratings)
+    if len(change) < 2:
+        return
+    z = centred(change) / change.std(ddof=1)
+    if (extreme := np.abs(z) > _EXTREME_Z).any():
+        names = ratings.subjects[subject[extreme]]
+        columns = {"subject": names, "change": change[extreme], "z": z[extreme]}
+        checks.tables["extreme_changes"] = Table("Extreme changes", columns, long=len(names) > _MOST_ROWS_SHOWN)
+        checks.notes.append(
+            f"{counted(len(names), 'subject')} changed by more than {_EXTREME_Z:g} SDs from the mean change: "
+            f"{listing(names)}. Check their records."
+        )
+
+
+def _find_outliers(ratings: Ratings, icc: Result, checks: Checks) -> None:
+    complete, k = np.flatnonzero(ratings.per_subject == ratings.n_conditions), ratings.n_conditions
+    if len(complete) <= k + 1:
+        return
+    axes, sizes, _ = np.linalg.svd(centred(ratings.take_subjects(complete).wide(), axis=0), full_matrices=False)
+    spanned = sizes > 1e-8 * sizes[0]
+    distance = (len(complete) - 1) * (axes[:, spanned] ** 2).sum(-1)
+    p_value = special.chdtrc(spanned.sum(), distance)
+    if not (outlying := p_value < _OUTLIER_P).any():
+        return
+    names = ratings.subjects[complete[outlying]]
+    columns = {"subject": names, "squared_distance": distance[outlying], "p_value": p_value[outlying]}
+    checks.tables["outliers"] = Table("Mahalanobis outliers", columns, long=len(names) > _MOST_ROWS_SHOWN)
+    rest = ratings.where(~np.isin(ratings.subject, complete[outlying]))
+    without = ICC(**{**icc.options, "engine": "auto"}).fit(rest).result_.row()
+    rows = {
+        name: [getattr(row, name) for row in (icc.row(), without)] for name in ("estimate", "ci_low", "ci_high", "n")
+    }
+    title = f"{icc.headline} with and without the outliers"
+    checks.tables["icc_without_outliers"] = Table(title, {"subjects": ["all", "without outliers"]} | rows)
+    checks.notes.append(
+        f"{counted(len(names), 'subject')} had an unusual combination of scores (Mahalanobis distance, "
+        f"p < {_OUTLIER_P:g}): {listing(names)}. {icc.headline} is {without.estimate:.3f} without them."
+    )
+
+
+def _check_error_growth(ratings: Ratings, sem: Result, checks: Checks) -> None:
+    paired = ratings.where((ratings.per_subject > 1)[ratings.subject])
+    if len(paired.subjects) < _FEWEST_FOR_THIRDS:
+        return
+    score, sizes = paired.numbers(), paired.per_subject
+    level = _tied_as_on_paper(np.bincount(paired.subject, centred(score)) / sizes)
+    own_conditions = paired.n_conditions == len(score)
+    residuals = additive_residuals(paired.subject, paired.condition * (not own_conditions), score)
+    error = _tied_as_on_paper(np.sqrt(np.bincount(paired.subject, residuals**2) / (sizes - 1)))
+    trend = Correlation(method="spearman", interval=None).fit(np.column_stack([level, error])).result_.row()
+    columns = {"correlation": ["error with score"], "rho": [trend.estimate], "p_value": [trend.p_value]}
+    checks.tables["error_trend"] = Table("Rank correlation of a subject's error with its mean score", columns)
+    thirds = np.searchsorted(np.quantile(level, [1 / 3, 2 / 3], method="lower"), level)
+    checks.tables["error_by_level"] = Table("SEM for low, middle and high scorers", _sem_by_third(paired, thirds, sem))
+    if trend.p_value < _TREND_P:
+        checks.notes.append(
+            f"The error {'grows' if trend.estimate > 0 else 'shrinks'} with the score, so one SEM does not fit all. "
+            "Use the SEM for low, middle and high scorers, or consider the log scale."
+        )
+
+
+def _sem_by_third(ratings: Ratings, thirds: Floats, sem: Result) -> Columns:
+    estimator = MeasurementError(model=sem.options["model"], definition=sem.options["definition"], interval=None)
+    groups = [ratings.where((thirds == third)[ratings.subject]) for third in range(3)]
+    results = estimator.fit_many(groups)
+    return {
+        "scorers": ["low", "middle", "high"],
+        "n": [len(group.subjects) for group in groups],
+        "mean": [group.numbers().mean() if len(group.score) else np.nan for group in groups],
+        "sem": [np.nan if isinstance(result, DataError) else result.row().estimate for result in results],
+    }
+
+
+def _tied_as_on_paper(values: Floats) -> Floats:
+    """Values with the same order, in which those that differ by rounding error alone are equal."""
+    return (values / (np.abs(values).max() or 1)).round(9)

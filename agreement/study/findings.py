@@ -1,0 +1,160 @@
+"""What `analyze` found: a `Study` of `Score`s, each with a `Result` for every metric that ran."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from agreement.data.columns import find_label
+from agreement.data.layout import Preview
+from agreement.data.ratings import Ratings
+from agreement.errors import DataError, listing
+from agreement.result import Estimate, Result, Table, Verdict
+from agreement.study.checks import Checks, check_score
+from agreement.views import Views
+
+_GRADED_FIRST = ("icc", "kappa", "kendall", "alpha", "pearson", "spearman")
+
+
+class Note(NamedTuple):
+    """A note, with the scores and the metrics that it is about. Both are empty for a note on the whole table."""
+
+    text: str
+    variables: tuple[str, ...] = ()
+    metrics: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        about = "; ".join(", ".join(names) for names in (self.variables, self.metrics) if names)
+        return f"[{about}] {self.text}" if about else self.text
+
+
+class Judgement(NamedTuple):
+    """A coefficient against a preset minimum: "met" by the interval's lower end, "not met", or "not shown"."""
+
+    coefficient: str
+    minimum: float
+    ci_low: float
+    outcome: str
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One score's results by metric, and the reason for each metric that was withheld.
+
+    `declared` says whether its type was declared rather than taken from its dtype.
+    """
+
+    ratings: Ratings
+    declared: bool
+    results: dict[str, Result] = field(default_factory=dict)
+    withheld: dict[str, str] = field(default_factory=dict)
+    minimum: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.ratings.name
+
+    @property
+    def kind(self) -> str:
+        return self.ratings.kind
+
+    @property
+    def graded(self) -> Result | None:
+        """The result that the verdict is about: the first defined of ICC, κ, W, α, r, ρ and any other."""
+        names = [name for name in (*_GRADED_FIRST, *self.results) if name in self.results]
+        return next((self.results[name] for name in names if self.results[name].verdict()), None)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.graded.verdict() if self.graded else None
+
+    @property
+    def judgement(self) -> Judgement | None:
+        if self.minimum is None or (result := self.graded) is None:
+            return None
+        row = result.row()
+        outcome = "met" if row.ci_low >= self.minimum else "not met" if row.ci_high < self.minimum else "not shown"
+        return Judgement(result.terms[row.term].label, self.minimum, row.ci_low, outcome)
+
+    @cached_property
+    def checks(self) -> Checks:
+        """Descriptives and assumption checks, made when first wanted."""
+        return check_score(self.ratings, self.results.get("icc"), self.results.get("sem"))
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the descriptive or assumption tables, such as "descriptives" or "outliers"."""
+        tables: Mapping[str, Table] = self.checks.tables
+        if name not in tables:
+            raise DataError(f"{self.name!r} has no table {name!r}. It has {listing(tables, 12) or 'none'}.")
+        return tables[name].to_frame()
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Views):
+    """The results of `analyze`. `study["angle"]` is a `Score`, and `study["angle", "icc"]` a `Result`.
+
+    `refused` gives the reason for each score that could not be read. `comparisons` holds differences between
+    two scores' coefficients. `source` is the file that the data came from, if any.
+    """
+
+    layout: Preview
+    scores: Mapping[str, Score]
+    refused: Mapping[str, str]
+    comparisons: tuple[Result, ...]
+    options: Mapping[str, Any]
+    seed: int
+    table_notes: tuple[str, ...]
+    source: str | None = None
+
+    def __repr__(self) -> str:
+        return f"Study({self.layout.n_subjects} subjects, scores {listing(self.scores)})"
+
+    def __getitem__(self, key: str | tuple[str, str]) -> Any:
+        variable, metric = key if isinstance(key, tuple) else (key, None)
+        if variable in self.refused:
+            raise DataError(self.refused[variable])
+        names = list(self.scores)
+        score = self.scores.get(variable) or self.scores[names[find_label(pd.Index(names), variable, "The score")]]
+        if metric is not None and metric not in score.results:
+            raise DataError(score.withheld.get(metric, f"{metric!r} did not run; {listing(score.results, 20)} did."))
+        return score if metric is None else score.results[metric]
+
+    @property
+    def confidence(self) -> float:
+        return float(self.options["confidence"])
+
+    def results(self) -> Iterator[Result]:
+        """Every result: score by score, then the comparisons."""
+        for score in self.scores.values():
+            yield from score.results.values()
+        yield from self.comparisons
+
+    def tidy(self) -> pd.DataFrame:
+        """Every estimate, a row each, at full precision."""
+        rows = [(result.variable, result.estimator, *row) for result in self.results() for row in result.estimates]
+        return pd.DataFrame(rows, columns=["variable", "estimator", *Estimate._fields])
+
+    def grouped_notes(self) -> list[Note]:
+        """Every note once, with all that it is about. Reasons for withholding a metric are among them."""
+        about: dict[tuple[str, tuple[str, ...]], list[str]] = {(text, ()): [] for text in self.table_notes}
+        for name, reason in self.refused.items():
+            about[f"Not analysed. {reason}", ()] = [name]
+        for name, score in self.scores.items():
+            general = (*score.ratings.notes, *score.checks.notes)
+            metrics: dict[str, list[str]] = {text: [] for text in general if text not in self.table_notes}
+            for metric, result in score.results.items():
+                for text in result.notes[len(score.ratings.notes) :]:
+                    metrics.setdefault(text, []).append(metric)
+            for metric, reason in score.withheld.items():
+                metrics.setdefault(f"Withheld. {reason}", []).append(metric)
+            for text, named in metrics.items():
+                about.setdefault((text, tuple(named)), []).append(name)
+        notes = [Note(text, tuple(variables), metrics) for (text, metrics), variables in about.items()]
+        return notes + [Note(text, (result.variable,)) for result in self.comparisons for text in result.notes]
+
+    @property
+    def notes_(self) -> list[str]:
+        """What was dropped, merged, assumed, withheld or undefined, and why."""
+        return [str(note) for note in self.grouped_notes()]
