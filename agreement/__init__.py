@@ -31,6 +31,7 @@ _HOMES = {
     "as_ratings": "data.layout",
     "compare": "comparison",
     "diagnose": "diagnostics",
+    "preview": "study",
     "read": "data.files",
     "wide_to_long": "data.reshape",
 }

@@ -120,6 +120,11 @@ class Result:
     def variable(self) -> str:
         return self.ratings.name if self.ratings else self.settings.get("variable", "")
 
+    @property
+    def source(self) -> str | None:
+        """The file that the ratings came from, if any."""
+        return self.ratings.roles.source if self.ratings else None
+
     def row(self, term: str | None = None, comparison: str | None = None) -> Estimate:
         """One estimate: by default the headline, for the first comparison."""
         term = self.headline if term is None else term

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from agreement import limits
 from agreement.data.columns import find_column, folded
@@ -15,7 +14,12 @@ from agreement.data.ratings import Ratings, Roles
 from agreement.data.scores import Kind, Scores, encode
 from agreement.errors import DataError, counted, listing
 
-_IDENTIFIER_NAMES = frozenset({"id", "subject", "subject_id", "subject id", "participant", "patient", "unnamed: 0"})
+_IDENTIFIER_NAMES = frozenset(
+    f"{noun}{suffix}"
+    for noun in ("subject", "participant", "patient", "student", "person", "target", "unit", "case", "row", "")
+    for suffix in ("", "id", "_id", " id")
+    if noun or suffix
+) | {"index", "unnamed: 0"}
 
 
 class Preview(NamedTuple):
@@ -49,20 +53,10 @@ class Layout:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(
-        cls,
-        data: Any,
-        subject: Hashable = None,
-        condition: Hashable = None,
-        occasion: Hashable = None,
-        wide: Sequence[Hashable] | None = None,
-        covariates: Sequence[Hashable] = (),
-        cluster: Hashable = None,
-        by: Hashable = None,
-    ) -> Self:
-        """Read a table as long if `condition` is named, else as wide."""
+    def of(cls, data: Any, roles: Roles, wide: Sequence[Hashable] | None = None) -> Self:
+        """Read a table as long if a condition column is named, else as wide."""
         frame = as_frame(data)
-        roles = _find_roles(frame, Roles(subject, condition, occasion, (), tuple(covariates), cluster, by), wide)
+        roles = _find_roles(frame, roles, wide)
         width = len(roles.wide) or 1
 
         def coded(name: Hashable) -> Coded:
@@ -87,14 +81,16 @@ class Layout:
         if n_dropped:
             notes += (f"Dropped {counted(n_dropped, 'row')} with no subject, condition or occasion.",)
         keys = [key._replace(codes=key.codes[rows]) for key in keys]
-        roles = roles._replace(shape=(len(subjects.labels), len(conditions.labels)))
+        roles = roles._replace(shape=(len(subjects.labels), len(conditions.labels)), source=frame.attrs.get("source"))
         return cls(frame, roles, rows, keys[0], keys[1], keys[2] if keys[2:] else None, n_dropped, notes)
 
-    def preview(self, filled: NDArray[np.bool_] | None = None) -> Preview:
-        """Count the subjects and rows. `filled` marks the cells that hold a score, and so count as rows."""
+    def preview(self) -> Preview:
+        """Count the subjects and rows. In a wide table, a cell that is not blank counts as a row."""
         k = len(self.condition.labels)
         cells = self.subject.codes * k + self.condition.codes
-        distinct, repeats = np.unique(cells if filled is None else cells[filled], return_counts=True)
+        if self.roles.wide:
+            cells = cells[self.frame[list(self.roles.wide)].notna().to_numpy().ravel()[self.rows]]
+        distinct, repeats = np.unique(cells, return_counts=True)
         n_subjects = int(np.count_nonzero(np.bincount(self.subject.codes)))
         n_complete = int((np.bincount(distinct // k) == k).sum())
         subject, condition, occasion = (None if name is None else str(name) for name in self.roles[:3])
@@ -176,7 +172,7 @@ def as_ratings(
         if covariates or any(role is not None for role in (subject, condition, score, occasion, wide, cluster)):
             raise DataError("Ratings already know their columns, so none can be named.")
         return data if categories is None else data.with_categories(categories)
-    layout = Layout.of(data, subject, condition, occasion, wide, covariates, cluster)
+    layout = Layout.of(data, Roles(subject, condition, occasion, (), tuple(covariates), cluster), wide)
     if layout.roles.wide:
         score = "score" if score is None else score
     else:

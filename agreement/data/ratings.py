@@ -21,6 +21,7 @@ class Roles(NamedTuple):
     """The table that the ratings came from: its column names, and its numbers of subjects and conditions.
 
     `wide` lists a column per condition. `shape` counts the subjects and conditions with no score too.
+    `source` is the file that the table was read from.
     """
 
     subject: Hashable = None
@@ -31,6 +32,7 @@ class Roles(NamedTuple):
     cluster: Hashable = None
     by: Hashable = None
     shape: tuple[int, int] = (0, 0)
+    source: str | None = None
 
 
 class Scale(NamedTuple):

@@ -1,6 +1,6 @@
 """A whole study in one call: every score, and every metric that applies to it."""
 
-from agreement.study.analysis import analyze
+from agreement.study.analysis import analyze, preview
 from agreement.study.findings import Score, Study
 
-__all__ = ["Score", "Study", "analyze"]
+__all__ = ["Score", "Study", "analyze", "preview"]

@@ -6,8 +6,8 @@ from itertools import combinations
 from typing import Any
 
 from agreement.base import Estimator, draw_seed
-from agreement.data.layout import Layout, as_frame
-from agreement.data.ratings import Ratings
+from agreement.data.layout import Layout, Preview, as_frame
+from agreement.data.ratings import Ratings, Roles
 from agreement.data.reshape import wide_to_long
 from agreement.errors import DataError, check_between
 from agreement.estimators.icc import ICC
@@ -17,6 +17,7 @@ from agreement.study.groups import compare_scores, split_by
 from agreement.study.metrics import Metric, choose_metrics
 from agreement.study.preparation import prepare
 
+Wide = Sequence[Hashable] | Mapping[str, Sequence[Hashable]] | None
 Progress = Callable[[int, int], None]
 Task = tuple[str, Estimator, list[Score]]
 
@@ -30,7 +31,7 @@ def analyze(
     condition: Hashable = None,
     score: Hashable | Sequence[Hashable] = None,
     occasion: Hashable = None,
-    wide: Sequence[Hashable] | Mapping[str, Sequence[Hashable]] | None = None,
+    wide: Wide = None,
     stubs: Sequence[str] | None = None,
     metrics: str | Sequence[str | Estimator] | None = None,
     types: str | Mapping[Hashable, str] | None = None,
@@ -90,14 +91,8 @@ def analyze(
     shared["random_state"] = seed = draw_seed(random_state)
     chosen = choose_metrics(metrics, shared | options)
 
-    frame, covariates = as_frame(data), [covariates] if isinstance(covariates, str) else list(covariates)
-    if stubs or isinstance(wide, Mapping):
-        if condition is not None or (stubs and wide):
-            raise DataError("Give one of condition, wide and stubs.")
-        keep = [name for name in (occasion, by, cluster, *covariates) if name is not None]
-        frame = wide_to_long(frame, stubs or wide, subject=subject, keep=keep)
-        subject, condition, wide = frame.columns[0], "condition", None
-    layout = Layout.of(frame, subject, condition, occasion, wide, covariates, cluster, by)  # type: ignore[arg-type]
+    covariates = [covariates] if isinstance(covariates, str) else list(covariates)
+    layout = _layout(data, Roles(subject, condition, occasion, (), tuple(covariates), cluster, by), wide, stubs)
     prepared = prepare(layout, score, types, categories, missing)
     groups = [split_by(ratings) for ratings in prepared.ratings]
     scores = {
@@ -112,7 +107,7 @@ def analyze(
     _require_a_result(scores.values(), prepared.refused)
 
     study = Study(
-        layout=prepared.preview,
+        layout=layout.preview(),
         scores=scores,
         refused=prepared.refused,
         comparisons=(),
@@ -121,7 +116,7 @@ def analyze(
         | {"metrics": [metric.name for metric in chosen], "missing": missing, "minimum": minimum},
         seed=seed,
         table_notes=prepared.notes,
-        source=frame.attrs.get("source"),
+        source=layout.roles.source,
     )
     pairs = [[scores[ratings.name] for ratings in pair] for group in groups for pair in combinations(group, 2)]
     pairs += [[study[name] for name in pair] for pair in combinations(compare or (), 2)]
@@ -129,6 +124,30 @@ def analyze(
         raise DataError("compare needs two or more scores.")
     comparisons = [found for first, second in pairs for found in compare_scores(first, second, chosen)]
     return replace(study, comparisons=tuple(comparisons))
+
+
+def preview(
+    data: Any,
+    *,
+    subject: Hashable = None,
+    condition: Hashable = None,
+    occasion: Hashable = None,
+    wide: Wide = None,
+    stubs: Sequence[str] | None = None,
+) -> Preview:
+    """Count a table's conditions, complete and incomplete subjects, repeated pairs and dropped rows."""
+    return _layout(data, Roles(subject, condition, occasion), wide, stubs).preview()
+
+
+def _layout(data: Any, roles: Roles, wide: Wide, stubs: Sequence[str] | None) -> Layout:
+    if not stubs and not isinstance(wide, Mapping):
+        return Layout.of(data, roles, wide)
+    if roles.condition is not None or (stubs and wide):
+        raise DataError("Give one of condition, wide and stubs.")
+    keep = [name for name in (roles.occasion, roles.by, roles.cluster, *roles.covariates) if name is not None]
+    scores = wide if isinstance(wide, Mapping) else list(stubs or ())
+    long = wide_to_long(as_frame(data), scores, subject=roles.subject, keep=keep)
+    return Layout.of(long, roles._replace(subject=long.columns[0], condition=long.columns[1]))
 
 
 def _tasks(metrics: Sequence[Metric], scores: Sequence[Score], repeats_declared: bool) -> list[Task]:

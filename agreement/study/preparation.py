@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from agreement.data.columns import find_column
-from agreement.data.layout import Layout, Preview
+from agreement.data.layout import Layout
 from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS, Scores
 from agreement.errors import DataError, check_choice, counted, listing
@@ -18,7 +18,6 @@ _IMPUTED_WITH = {"continuous": "mean", "ordinal": "median", "categorical": "most
 
 
 class Prepared(NamedTuple):
-    preview: Preview
     ratings: list[Ratings]
     declared: set[str]
     refused: dict[str, str]
@@ -47,14 +46,13 @@ def prepare(layout: Layout, score: Any, types: Any, categories: Any, missing: st
             refused[str(name)] = str(error)
     if not encoded:
         raise DataError(next(iter(refused.values())))
-    preview = layout.preview(~np.isnan(encoded[names[0]].values) if layout.roles.wide else None)
     if missing == "impute":
         encoded = {name: _imputed(layout, name, scores) for name, scores in encoded.items()}
     elif missing != "pairwise":
         encoded, note = _listwise(layout, encoded, whole_subjects=missing == "complete" or bool(layout.roles.wide))
         notes.append(note)
     ratings = [layout.ratings(name, scores) for name, scores in encoded.items()]
-    return Prepared(preview, ratings, {str(name) for name in names if kinds[name]}, refused, (*layout.notes, *notes))
+    return Prepared(ratings, {str(name) for name in names if kinds[name]}, refused, (*layout.notes, *notes))
 
 
 def _score_columns(layout: Layout, score: Any) -> tuple[list[Hashable], list[str]]:
