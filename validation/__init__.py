@@ -1,0 +1,1 @@
+"""Checks of the package against R and other references."""
