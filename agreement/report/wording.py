@@ -1,0 +1,55 @@
+"""Names and phrases that summaries and prose share."""
+
+from collections.abc import Iterable, Sequence
+
+from agreement.bootstrap import BOOTSTRAPS
+from agreement.result import Estimate, Result
+
+_INTERVALS = {name: words for name, (words, _) in BOOTSTRAPS.items()} | {
+    "f": "F distribution",
+    "mcgraw-wong": "McGraw-Wong",
+    "mls": "modified large-sample",
+    "fixed": "fixed-conditions",
+    "t": "t distribution",
+    "fisher": "Fisher's z",
+    "bonett-wright": "Bonett-Wright",
+    "lin": "Lin's z",
+    "gwet": "Gwet's linearised",
+    "1986": "Bland-Altman (1986)",
+    "1999": "Bland-Altman (1999)",
+    "mover": "MOVER",
+    "ranks": "rank-based",
+    "order-statistics": "order-statistic",
+}
+MISSING_DATA = {
+    "pairwise": "each coefficient used the ratings available to it",
+    "listwise": "every row with a gap in any score was deleted",
+    "complete": "every subject with a gap in any score or condition was deleted",
+    "impute": "gaps were imputed with their condition's typical score, which makes intervals too narrow",
+}
+
+
+def interval_name(method: str) -> str:
+    return _INTERVALS.get(method, method)
+
+
+def interval_uses(rows: Iterable[tuple[Result, Estimate]]) -> dict[str, list[str]]:
+    """The name of each interval method, and the labels of the terms that it served."""
+    uses: dict[str, dict[str, None]] = {}
+    for result, row in rows:
+        if row.interval:
+            uses.setdefault(interval_name(row.interval), {})[result.terms[row.term].label] = None
+    return {name: list(labels) for name, labels in uses.items()}
+
+
+def label(result: Result, row: Estimate) -> str:
+    """An estimate's name, with what it compares. A correlation's `comparison` only repeats its name."""
+    name = result.terms[row.term].label
+    return f"{name} ({row.comparison})" if row.comparison and result.estimator != "Correlation" else name
+
+
+def series(items: Sequence[str], most: int | None = None) -> str:
+    """Write "a, b and c", counting those beyond the first `most`."""
+    if most is not None and len(items) > most:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
