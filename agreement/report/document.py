@@ -27,6 +27,10 @@ class Grid(NamedTuple):
     rows: Sequence[Row]
     footnote: str = ""
 
+    def columns(self) -> list[Sequence[str]]:
+        """The cells of each column, without the group rows."""
+        return list(zip(*(row.cells for row in self.rows if row.style != "group"), strict=True))
+
 
 class Facts(NamedTuple):
     """Names and their values."""

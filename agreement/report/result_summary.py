@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from agreement.report import numbers
 from agreement.report.document import Block, Facts, Notes, Row, Section, grid, sections_of
 from agreement.report.tables import Excerpt, estimates_grid, supporting_grids
-from agreement.report.wording import interval_name, series
+from agreement.report.wording import MOST_NAMES, interval_name, series
 from agreement.result import Resampling, Result
-
-MOST_NAMES = 8
 
 
 def result_sections(result: Result) -> list[Section]:
-    estimates = estimates_grid("", [Excerpt("", result, result.estimates, marked=len(result.estimates) > 1)])
+    estimates = estimates_grid([Excerpt("", result, result.estimates, marked=len(result.estimates) > 1)])
     return sections_of(
         ("details", "", [Facts(_facts(result))]),
         ("estimates", "", [estimates, other_names([result])]),

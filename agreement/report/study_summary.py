@@ -10,7 +10,7 @@ from agreement.data.scores import KINDS
 from agreement.errors import counted
 from agreement.report import numbers
 from agreement.report.document import Block, Facts, Grid, Notes, Prose, Row, Section, grid, sections_of
-from agreement.report.result_summary import MOST_NAMES, bootstrap_in_words, other_names
+from agreement.report.result_summary import bootstrap_in_words, other_names
 from agreement.report.tables import (
     Excerpt,
     columns_of,
@@ -21,7 +21,7 @@ from agreement.report.tables import (
     statistic,
     supporting_grids,
 )
-from agreement.report.wording import MISSING_DATA, interval_name, series
+from agreement.report.wording import MISSING_DATA, MOST_NAMES, interval_name, series
 from agreement.result import Estimate, Result, Table
 from agreement.study.findings import Note, Score, Study
 
@@ -131,7 +131,7 @@ def _coefficients(found: Found) -> list[Block]:
             scales.setdefault(verdict.scale, {})[verdict.coefficient] = None
     named = "; ".join(f"{scale} for {series(list(labels))}" for scale, labels in scales.items())
     details = _details([pair for pair in found if pair[1].estimator != "ICC"], titled=True)
-    return [estimates_grid("", excerpts, readings=True, footnote=f"Readings: {named}." * bool(named)), details]
+    return [estimates_grid(excerpts, readings=True, footnote=f"Readings: {named}." * bool(named)), details]
 
 
 def _brief(result: Result) -> list[Estimate]:
@@ -161,7 +161,7 @@ def _in_full(found: Found, tables: Sequence[str] | None = None, *, titled: bool 
     """The choices, every estimate, and the named tables or else all the short ones."""
     headed = [(f"{score.name}: {result.title}" if titled else score.name, result) for score, result in found]
     excerpts = [Excerpt(heading, result, result.estimates, result.estimator == "ICC") for heading, result in headed]
-    return [_details(found, titled=titled), estimates_grid("", excerpts), *_supporting(headed, tables)]
+    return [_details(found, titled=titled), estimates_grid(excerpts), *_supporting(headed, tables)]
 
 
 def _supporting(headed: Iterable[tuple[str, Result]], wanted: Sequence[str] | None) -> list[Grid]:
@@ -187,7 +187,7 @@ def _measurement_error(found: Found) -> list[Block]:
     header = [found[0][1].terms[term].label for term in others] if found else []
     return [
         _details(found),
-        estimates_grid("", excerpts),
+        estimates_grid(excerpts),
         Grid("Other forms", ["Score", *header], "l" + "r" * len(header), rows),
         _changes([pair for pair in found if "beyond_threshold" in pair[1].tables]),
         *_supporting(((score.name, result) for score, result in found), None),
@@ -215,7 +215,7 @@ def _bland_altman(found: Found) -> list[Block]:
 def _comparisons(results: Sequence[Result]) -> list[Block]:
     excerpts = [Excerpt(f"{result.variable}: {result.title}", result, result.estimates) for result in results]
     details = dict.fromkeys((name, str(value)) for result in results for name, value in result.details.items())
-    return [Facts(list(details)), estimates_grid("", excerpts)]
+    return [Facts(list(details)), estimates_grid(excerpts)]
 
 
 def _checks(scores: Sequence[Score], *, descriptive: bool) -> list[Block]:

@@ -7,11 +7,11 @@ from agreement.data.layout import Preview
 from agreement.report.document import Section, clean
 from agreement.report.render import html, latex, markdown, text
 from agreement.report.result_summary import result_sections
+from agreement.report.scope import Reported
 from agreement.report.study_summary import layout_section, study_sections
 from agreement.result import Result
-from agreement.study.findings import Study
 
-__all__ = ["Summary", "clean", "layout_summary", "summarize"]
+__all__ = ["Summary", "clean", "preview_text", "summarize"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,12 +38,12 @@ class Summary:
     _repr_html_ = as_html
 
 
-def summarize(reported: Result | Study) -> Summary:
+def summarize(reported: Reported) -> Summary:
     if isinstance(reported, Result):
         return Summary(reported.title, result_sections(reported))
     return Summary("Reliability and agreement", study_sections(reported))
 
 
-def layout_summary(preview: Preview) -> Summary:
+def preview_text(preview: Preview) -> str:
     """What a table holds, before any analysis."""
-    return Summary("", [layout_section(preview)])
+    return text.render("", [layout_section(preview)])

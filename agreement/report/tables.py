@@ -11,7 +11,7 @@ import numpy as np
 from agreement.errors import counted
 from agreement.report import numbers
 from agreement.report.document import Grid, Row, grid
-from agreement.report.wording import interval_name, interval_uses, label, series
+from agreement.report.wording import interval_methods, interval_name, label
 from agreement.result import Estimate, Result, Table, Term
 
 MOST_ROWS = 24
@@ -82,7 +82,7 @@ def interval_header(confidence: float) -> str:
     return f"{numbers.percent(confidence)} CI"
 
 
-def estimates_grid(caption: str, excerpts: Sequence[Excerpt], *, readings: bool = False, footnote: str = "") -> Grid:
+def estimates_grid(excerpts: Sequence[Excerpt], *, readings: bool = False, footnote: str = "") -> Grid:
     """A row per estimate. With `readings`, each headline's verbal band takes the place of the test statistic."""
     rows, heading = [], ""
     for excerpt in excerpts:
@@ -104,13 +104,8 @@ def estimates_grid(caption: str, excerpts: Sequence[Excerpt], *, readings: bool 
                 rows.append(Row([f"  {interval_name(other.interval)}", "", "", figures(term, other)[1], "", "", ""]))
     level = interval_header(excerpts[0].result.confidence) if excerpts else ""
     columns = [("", "l"), ("N", "r"), ("Estimate", "r"), (level, "r"), ("Test", "r"), ("p", "r"), ("Reading", "l")]
-    return grid(caption, columns, rows, " ".join(filter(None, (interval_note(excerpts), footnote))))
-
-
-def interval_note(excerpts: Iterable[Excerpt]) -> str:
-    uses = interval_uses((excerpt.result, row) for excerpt in excerpts for row in excerpt.rows)
-    methods = [name if len(uses) == 1 else f"{name} for {series(labels)}" for name, labels in uses.items()]
-    return f"Intervals: {'; '.join(methods)}." if uses else ""
+    methods = interval_methods((excerpt.result, row) for excerpt in excerpts for row in excerpt.rows)
+    return grid("", columns, rows, (f"Intervals: {methods}. " * bool(methods) + footnote).strip())
 
 
 def columns_of(table: Table) -> Mapping[Any, Any]:
@@ -118,11 +113,11 @@ def columns_of(table: Table) -> Mapping[Any, Any]:
     return table.columns() if callable(table.columns) else table.columns
 
 
-def supporting_grids(tables: Iterable[tuple[str, Table]], source: str, caption: str | None = None) -> list[Grid]:
+def supporting_grids(tables: Iterable[tuple[str, Table]], source: str) -> list[Grid]:
     """Tables under their headings, stacked while they have the same columns. `source` says where all rows are."""
     found = [(heading, table.title, columns_of(table)) for heading, table in tables]
     grids = []
-    for (title, names), run in groupby(found, lambda each: (caption or each[1], tuple(each[2]))):
+    for (title, names), run in groupby(found, lambda each: (each[1], tuple(each[2]))):
         rows, align, cut = [], "", False
         for heading, _, columns in run:
             listed = [
@@ -142,7 +137,7 @@ def supporting_grids(tables: Iterable[tuple[str, Table]], source: str, caption: 
                 rows.append(Row([f"and {counted(rest, 'more row')}", *[""] * (len(names) - 1)]))
         # The columns of a cross-table are the user's categories, which stay as they are.
         header = list(map(str if " \\ " in str(names[0]) else _header, names))
-        footnote = f"All rows are in {source}, and in the JSON and Excel reports." if cut else ""
+        footnote = f"All rows are in {source}." if cut else ""
         grids.append(Grid(title, header, align, rows, footnote))
     return grids
 

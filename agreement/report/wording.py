@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from agreement.bands import Bands
 from agreement.bootstrap import BOOTSTRAPS
 from agreement.result import Estimate, Result
+
+MOST_NAMES = 8
 
 _INTERVALS = {name: words for name, (words, _) in BOOTSTRAPS.items()} | {
     "f": "F distribution",
@@ -33,13 +36,18 @@ def interval_name(method: str) -> str:
     return _INTERVALS.get(method, method)
 
 
-def interval_uses(rows: Iterable[tuple[Result, Estimate]]) -> dict[str, list[str]]:
-    """The name of each interval method, and the labels of the terms that it served."""
+def scale_name(bands: Bands) -> str:
+    """A scale with a source is named after its authors."""
+    return f"the scale of {bands.name}" if bands.reference else f"the {bands.name} scale"
+
+
+def interval_methods(rows: Iterable[tuple[Result, Estimate]]) -> str:
+    """Each interval method, with the terms that it served if there are several methods."""
     uses: dict[str, dict[str, None]] = {}
     for result, row in rows:
         if row.interval:
             uses.setdefault(interval_name(row.interval), {})[result.terms[row.term].label] = None
-    return {name: list(labels) for name, labels in uses.items()}
+    return "; ".join(name if len(uses) == 1 else f"{name} for {series(list(labels))}" for name, labels in uses.items())
 
 
 def label(result: Result, row: Estimate) -> str:

@@ -82,8 +82,7 @@ def _unboxed(text: str) -> str:
 
 def _columns(grid: Grid) -> str:
     """Natural columns if the table fits the page, and else wrapped ones that share out the line."""
-    columns = list(zip(*(row.cells for row in grid.rows if row.style != "group"), strict=True))
-    content = [max(map(len, column)) + 3 for column in columns]
+    content = [max(map(len, column)) + 3 for column in grid.columns()]
     if sum(max(size, len(name) + 3) for size, name in zip(content, grid.header, strict=True)) <= _CHARACTERS_PER_LINE:
         return grid.align
     sizes = [

@@ -57,7 +57,7 @@ def _table(grid: Grid) -> Iterator[str]:
     header = [clean(name) for name in grid.header]
     rows = [Row([clean(cell) for cell in row.cells], row.style) for row in grid.rows]
     margin = "  " if any(row.style != "plain" for row in rows) else ""
-    columns = zip(*(row.cells for row in rows if row.style != "group"), strict=True)
+    columns = grid._replace(rows=rows).columns()
     cells = [_on_points(column) if side == "r" else column for column, side in zip(columns, grid.align, strict=True)]
     if grid.caption:
         yield from _wrap(clean(grid.caption), WIDTH)

@@ -1,0 +1,183 @@
+"""The results paragraphs: every estimate with its interval, its test and its N."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from agreement.errors import counted
+from agreement.report import numbers
+from agreement.report.scope import Reported
+from agreement.report.tables import columns_of, is_coefficient, second_intervals, statistic
+from agreement.report.wording import MOST_NAMES, interval_name, label, scale_name, series
+from agreement.result import Estimate, Result
+from agreement.study.findings import Score
+
+_MOST_ESTIMATES = 24
+_JUDGEMENTS = {
+    "met": "so the preset minimum of {} was met",
+    "not met": "and the whole interval lay below the preset minimum of {}",
+    "not shown": "so the preset minimum of {} was not shown to be met",
+}
+
+
+def results_paragraphs(reported: Reported) -> list[str]:
+    """A paragraph for each score, and one for the comparisons."""
+    if isinstance(reported, Result):
+        return [" ".join(_sentences(reported))]
+    named = len(reported.scores) > 1
+    texts = [" ".join([f"{score.name}:"] * named + list(_score(score))) for score in reported.scores.values()]
+    compared = [f"{result.variable}: {' '.join(_sentences(result))}" for result in reported.comparisons]
+    return texts + [" ".join(compared)] * bool(compared)
+
+
+def _score(score: Score) -> Iterator[str]:
+    if score.kind == "continuous":
+        yield from _descriptives(score)
+    for result in score.results.values():
+        yield from _sentences(result)
+    if not score.results:
+        yield "No metric could be estimated."
+    if (judgement := score.judgement) and not math.isnan(judgement.ci_low):
+        low, least = (numbers.apa_number(value, 3, bounded=True) for value in (judgement.ci_low, judgement.minimum))
+        yield f"The lower limit of {judgement.coefficient} was {low}, {_JUDGEMENTS[judgement.outcome].format(least)}."
+
+
+def _descriptives(score: Score) -> Iterator[str]:
+    table = columns_of(score.checks.tables["descriptives"])
+    if len(table["condition"]) <= MOST_NAMES:
+        shown = partial(numbers.apa_number, decimals=numbers.decimals_for(table["sd"], digits=2))
+        rows = zip(table["condition"], table["mean"], table["sd"], strict=True)
+        yield f"Scores averaged {series([f'M = {shown(m)} (SD = {shown(sd)}) for {name}' for name, m, sd in rows])}."
+
+
+def _sentences(result: Result) -> Iterator[str]:
+    return _WRITERS.get(result.estimator, _any_result)(result)
+
+
+def _figure(result: Result, row: Estimate, *, test: bool = True, brief: bool = False) -> str:
+    """An estimate and what backs it, as in ".743, 95% CI [.458, .867], F(59, 59) = 9.000, p < .001"."""
+    bounded = is_coefficient(result.terms[row.term])
+    decimals = 3 if bounded else numbers.decimals_for((row.estimate, row.ci_low, row.ci_high), digits=2)
+    shown = partial(numbers.apa_number, decimals=decimals, bounded=bounded)
+    parts = [] if brief else [shown(row.estimate)]
+    if not (math.isnan(row.ci_low) or math.isnan(row.ci_high)):
+        parts.append(f"{numbers.percent(result.confidence)} CI [{shown(row.ci_low)}, {shown(row.ci_high)}]")
+    if test and not math.isnan(row.p_value):
+        parts += [statistic(result, row, partial(numbers.apa_number, decimals=3)), numbers.apa_p(row.p_value)]
+    return ", ".join(filter(None, parts))
+
+
+def _equation(result: Result, row: Estimate, *, test: bool = True) -> str:
+    return f"{label(result, row)} {'was' if math.isnan(row.estimate) else '='} {_figure(result, row, test=test)}"
+
+
+def _headline(result: Result, what: str) -> str:
+    """The headline with its N and, where it has one, its reading."""
+    row = result.row()
+    figures = f"{_equation(result, row)}, n = {numbers.count(row.n)}"
+    if (verdict := result.verdict()) is None or result.bands is None:
+        return f"{figures}."
+    span = f" ({verdict.span} across the interval)" * (verdict.span not in ("", verdict.band))
+    return f"{what} was {verdict.band}{span} on {scale_name(result.bands)}, {figures}."
+
+
+def _any_result(result: Result) -> Iterator[str]:
+    yield _headline(result, "The correlation" if result.estimator == "Correlation" else "Agreement")
+    headline = result.row()
+    rest = [row for row in result.estimates if row.key != headline.key and row.term != "chance_agreement"]
+    if observed := [row for row in rest if row.term == "observed_agreement"]:
+        weighted = result.details.get("Weights", "none") != "none"
+        yield f"{'Weighted observed' if weighted else 'Observed'} agreement was {_figure(result, observed[0])}."
+    if others := [_equation(result, row) for row in rest[:_MOST_ESTIMATES] if row not in observed]:
+        more = f" The tables give {counted(len(rest) - _MOST_ESTIMATES, 'further estimate')}."
+        yield "; ".join(others) + "." + more * (len(rest) > _MOST_ESTIMATES)
+
+
+def _icc(result: Result) -> Iterator[str]:
+    yield _headline(result, "Reliability")
+    headline, form = result.headline, result.settings["form"]
+    if (second := second_intervals(result).get(headline)) and (ends := _figure(result, second, brief=True)):
+        yield f"The {interval_name(second.interval)} method gave {ends}."
+    rows = {row.term: row for row in result.estimates}
+    single = headline.endswith(",1)")
+    other = rows[f"ICC({form},{'k' if single else 1})"]
+    whose = "the mean of a subject's ratings" if single else "a single rating"
+    yield f"For {whose}, {_equation(result, other, test=False)}."
+    if form == 2 and not math.isnan((consistency := rows[headline.replace("2", "3")]).estimate):
+        yield f"With differences between the conditions set aside, {_equation(result, consistency, test=False)}."
+
+
+def _measurement_error(result: Result) -> Iterator[str]:
+    def figure(term: str) -> str:
+        return _figure(result, result.row(term))
+
+    def alone(term: str) -> str:
+        return _figure(result, result.row(term)._replace(ci_low=math.nan))
+
+    paired = "beyond_threshold" in result.tables
+    if paired:
+        change = result.row("mean_change")
+        yield f"The mean change ({change.comparison}) was {figure('mean_change')}, n = {numbers.count(change.n)}."
+    yield (
+        f"In the score's units, the SEM was {figure('sem')}, and the SDC at {numbers.percent(result.confidence)} "
+        f"confidence was {figure('sdc')}, n = {numbers.count(result.row().n)}."
+    )
+    yield f"From the pooled SD, the SEM was {alone('sem_pooled_sd')} and the SDC {alone('sdc_pooled_sd')}."
+    if paired and result.row("sdc_residual").estimate > 0:
+        beyond = len(columns_of(result.tables["beyond_threshold"])["subject"])
+        yield (
+            f"The residual SEM, which leaves out the mean change, was {alone('sem_residual')}, so a subject's change "
+            f"exceeds measurement error if it is more than {alone('sdc_residual')} from the mean change; "
+            f"{counted(beyond, 'subject') if beyond else 'no subject'} changed that much."
+        )
+
+
+def _bland_altman(result: Result) -> Iterator[str]:
+    counts, rows = columns_of(result.tables["counts"]), {row.key: row for row in result.estimates}
+    bias = "geometric mean ratio" if result.options["log"] else "bias"
+    unit = ", as a percentage of the mean," * result.options["percentage"]
+    pairs = list(zip(counts["comparison"], counts["pairs"], counts["subjects"], strict=True))
+    for comparison, n_pairs, n_subjects in pairs[:MOST_NAMES]:
+        centre, lower, upper, slope = (
+            _figure(result, rows[term, comparison]) for term in ("bias", "lower_limit", "upper_limit", "slope")
+        )
+        sample = counted(n_pairs, "pair") + f" from {counted(n_subjects, 'subject')}" * (n_pairs != n_subjects)
+        yield (
+            f"For {comparison} ({sample}), the {bias}{unit} was {centre}, with limits of agreement of {lower}, and "
+            f"{upper}. The slope of the difference on the mean was {slope}."
+        )
+    if len(pairs) > MOST_NAMES:
+        yield f"The tables give {counted(len(pairs) - MOST_NAMES, 'further comparison')}."
+    if table := result.tables.get("acceptability"):
+        found = columns_of(table)
+        verdicts = [f"{verdict} for {pair}" for pair, verdict in zip(*found.values(), strict=True)]
+        yield f"{table.title}, agreement was {series(verdicts, MOST_NAMES)}."
+
+
+def _signal_detection(result: Result) -> Iterator[str]:
+    def equations(*terms: str) -> str:
+        return "; ".join(_equation(result, result.row(term)) for term in terms)
+
+    hits, false_alarms = (_figure(result, result.row(term)) for term in ("hit_rate", "false_alarm_rate"))
+    yield f"The hit rate was {hits}, and the false-alarm rate {false_alarms}, n = {numbers.count(result.row().n)}."
+    yield f"For sensitivity, {equations('d_prime', 'a_prime')}."
+    yield f"For response bias, {equations('c', 'beta', 'b_grier', 'b_donaldson')}."
+
+
+def _regression(result: Result) -> Iterator[str]:
+    slope, intercept, *biases = result.estimates
+    yield (
+        f"{result.title} gave a slope of {_figure(result, slope)}, and an intercept of "
+        f"{_figure(result, intercept)}, n = {numbers.count(slope.n)}."
+    )
+    yield from (f"The bias {row.comparison} was {_figure(result, row)}." for row in biases)
+
+
+_WRITERS: dict[str, Callable[[Result], Iterator[str]]] = {
+    "ICC": _icc,
+    "MeasurementError": _measurement_error,
+    "BlandAltman": _bland_altman,
+    "SignalDetection": _signal_detection,
+    "Deming": _regression,
+    "PassingBablok": _regression,
+}
