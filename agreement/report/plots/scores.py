@@ -1,0 +1,31 @@
+"""Ratings as places along an axis."""
+
+from typing import Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from agreement.data.ratings import Floats, Ratings
+from agreement.errors import DataError
+from agreement.report.plots import style
+from agreement.result import Result
+
+
+def placed(result: Result) -> tuple[Ratings, Floats]:
+    """A result's ratings, and the place of each: its number, or its position on an ordered scale."""
+    if (ratings := result.ratings) is None:
+        raise DataError("This plot needs the ratings, and the fit was made from summary figures.")
+    if ratings.labels is None or ratings.kind == "continuous":
+        return ratings, ratings.numbers()
+    return ratings, ratings.positions()[ratings.scale.codes]
+
+
+def scale_axis(ax: Axes, which: Literal["x", "y"], ratings: Ratings, values: Floats) -> None:
+    """Fit an axis to the scores, and name the categories if they have labels."""
+    set_limits = getattr(ax, f"set_{which}lim")
+    if ratings.labels is None or ratings.kind == "continuous":
+        set_limits(style.padded(values))
+        return
+    order = np.argsort(ratings.positions())
+    set_limits(style.padded(ratings.positions(), share=0.1))
+    style.name_ticks(ax, which, ratings.labels[order], ratings.positions()[order])
