@@ -11,7 +11,7 @@ import numpy as np
 
 from agreement import limits
 from agreement.bands import Bands
-from agreement.bootstrap import BOOTSTRAPS, Kernel, Plan, Prior, keyed
+from agreement.bootstrap import BOOTSTRAPS, Kernel, Plan, keyed
 from agreement.data.layout import as_ratings
 from agreement.data.patterns import collapse
 from agreement.data.ratings import Ratings
@@ -19,6 +19,7 @@ from agreement.data.scores import KINDS, Kind
 from agreement.errors import DataError, check_between, check_choice, check_whole, counted
 from agreement.numerics.arrays import Codes, Floats
 from agreement.result import Estimate, Resampling, Result, Term
+from agreement.smoothing import Smoothing, for_ordered_scores
 from agreement.views import EstimatorViews
 
 Needs = Literal["complete", "paired", "any"]
@@ -83,7 +84,6 @@ class Estimator(_Options, EstimatorViews):
     r_expression: ClassVar[str] = ""
     #: The plots that suit it, the natural one first.
     plots: ClassVar[tuple[str, ...]] = ("forest",)
-    prior: ClassVar[Prior] = Prior()
 
     def fit(
         self,
@@ -158,6 +158,10 @@ class Estimator(_Options, EstimatorViews):
     def default_interval(self, ratings: Ratings) -> str:
         return self.intervals[0] if self.intervals else "expanded"
 
+    def smoothing(self, ratings: Ratings) -> Smoothing:
+        """The pseudo-subjects of the smoothed bootstrap."""
+        return for_ordered_scores(ratings)
+
     def clusters(self, ratings: Ratings) -> Codes | None:
         """Each subject's cluster, where the bootstrap must draw whole clusters."""
         return None
@@ -220,29 +224,37 @@ class Estimator(_Options, EstimatorViews):
         if method is None:
             return replace(result, estimates=tuple(without_interval(row) for row in result.estimates))
         if method in BOOTSTRAPS:
-            return self._resample(result, sample, method, [True] * len(result.estimates))
-        if any(marked := [row.interval == "expanded" for row in result.estimates]):
-            return self._resample(result, sample, "expanded", marked)
-        collapsed = [row.ci_high - row.ci_low <= 1e-12 * abs(row.estimate) for row in result.estimates]
-        if self.interval == "auto" and "smoothed" in self.intervals and any(collapsed) and np.ptp(sample.score):
-            note = "The usual interval has no width when the sample shows no error, so a bootstrap replaces it."
-            return self._resample(replace(result, notes=(*result.notes, note)), sample, "smoothed", collapsed)
+            result = self._resample(result, sample, method, result.estimates)
+        elif marked := [row for row in result.estimates if row.interval == "expanded"]:
+            result = self._resample(result, sample, "expanded", marked)
+        if self.interval == "auto" and any(map(_has_no_width, result.estimates)):
+            return self._replace_empty_intervals(result, sample)
         return result
 
-    def _plan(self, sample: Ratings, method: str, seed: int) -> Plan:
-        return Plan.of(method, sample, seed, self.n_resamples, self.prior, self.clusters(sample))
+    def _replace_empty_intervals(self, result: Result, sample: Ratings) -> Result:
+        """A sample that shows no error does not prove that there is none."""
+        note = "An interval has no width when the sample shows no error, so"
+        if "smoothed" in self.intervals and result.resampling is None and np.ptp(sample.score):
+            result = replace(result, notes=(*result.notes, f"{note} a smoothed bootstrap took its place."))
+            result = self._resample(result, sample, "smoothed", list(filter(_has_no_width, result.estimates)))
+        if not any(map(_has_no_width, result.estimates)):
+            return result
+        rows = tuple(without_interval(row) if _has_no_width(row) else row for row in result.estimates)
+        return replace(
+            result, estimates=rows, notes=(*result.notes, f"{note} it is withheld unless asked for by name.")
+        )
 
-    def _resample(self, result: Result, sample: Ratings, method: str, marked: list[bool]) -> Result:
-        wanted = [row for row, mark in zip(result.estimates, marked, strict=True) if mark]
-        if not (keys := [row.key for row in wanted if not math.isnan(row.estimate)]):
+    def _plan(self, sample: Ratings, method: str, seed: int) -> Plan:
+        return Plan.of(method, sample, seed, self.n_resamples, self.smoothing(sample), self.clusters(sample))
+
+    def _resample(self, result: Result, sample: Ratings, method: str, wanted: Sequence[Estimate]) -> Result:
+        wanted = [row for row in wanted if not math.isnan(row.estimate) and result.terms[row.term].has_interval]
+        if not wanted:
             return result
         plan = self._plan(sample, method, draw_seed(self.random_state))
-        kernel = self.resampling_kernel(plan)
-        replicates = plan.run(kernel, keys, self.resample_cost(plan.sample), self.n_jobs)
-        rows = tuple(
-            plan.fill(row, replicates[row.key], self.confidence) if row.key in replicates else row
-            for row in result.estimates
-        )
+        cost = self.resample_cost(plan.sample)
+        filled, replicates = plan.run(self.resampling_kernel(plan), wanted, self.confidence, cost, self.n_jobs)
+        rows = {row.key: row for row in (*result.estimates, *filled)}
         notes = []
         for (term, comparison), values in replicates.items():
             if undefined := int(np.isnan(values).sum()):
@@ -252,7 +264,7 @@ class Estimator(_Options, EstimatorViews):
         unit = "subjects" if plan.unit is None else "clusters"
         return replace(
             result,
-            estimates=rows,
+            estimates=tuple(rows.values()),
             notes=(*result.notes, *notes),
             references=result.references + BOOTSTRAPS[method][1],
             resampling=Resampling(method, plan.draws.seed, self.n_resamples, unit, replicates),
@@ -290,3 +302,7 @@ def without_interval(row: Estimate) -> Estimate:
 
 def draw_seed(random_state: int | None) -> int:
     return secrets.randbelow(2**31) if random_state is None else int(random_state)
+
+
+def _has_no_width(row: Estimate) -> bool:
+    return row.ci_high - row.ci_low <= 1e-12 * abs(row.estimate)

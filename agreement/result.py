@@ -22,6 +22,7 @@ class Term(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
     alias: str = ""
+    has_interval: bool = True
 
 
 class Estimate(NamedTuple):

@@ -115,3 +115,10 @@ class EstimatorViews(Views):
         if result is None or not name.endswith("_") or name[:-1] not in result.tables:
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}.")
         return result.tables[name[:-1]].to_frame()
+
+
+def plot_plan(plan: Any, ax: Axes | None = None) -> Axes:
+    """A plan's interval width against the number of subjects."""
+    from agreement.report.plots.planning import plot_widths
+
+    return plot_widths(plan, ax)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agreement.data.labels import Codes
 from agreement.data.layout import as_ratings
 from agreement.data.ratings import Floats, Ratings
 from agreement.errors import DataError, listing
@@ -14,6 +15,17 @@ from agreement.errors import DataError, listing
 
 def collapse(ratings: Ratings, *, exchangeable: bool) -> Ratings:
     """One subject for each pattern of scores. If `exchangeable`, it is ignored who gave which score."""
+    pattern = pattern_codes(ratings, exchangeable=exchangeable)
+    example = np.empty(pattern.max() + 1, np.intp)
+    example[pattern] = np.arange(len(pattern))
+    collapsed = ratings.take_subjects(example, np.bincount(pattern, ratings.frequency).astype(float))
+    # The examples may lack some conditions, whose number still describes the design.
+    condition = ratings.conditions.get_indexer(collapsed.conditions)[collapsed.condition]
+    return replace(collapsed, condition=condition, conditions=ratings.conditions)
+
+
+def pattern_codes(ratings: Ratings, *, exchangeable: bool) -> Codes:
+    """A code for each subject that is the same for the same pattern of scores."""
     codes, labels, _ = ratings.scale
     size = len(labels) * (1 if exchangeable else ratings.n_conditions)
     cell = codes if exchangeable else ratings.condition * len(labels) + codes
@@ -22,13 +34,7 @@ def collapse(ratings: Ratings, *, exchangeable: bool) -> Ratings:
     # A pattern's key is a sum of random 64-bit numbers, so a million patterns collide with chance 3e-8.
     cell_keys = np.random.default_rng(0).integers(2**64, size=size, dtype=np.uint64)
     totals = cell_keys[cell].cumsum()[ratings.per_subject.cumsum() - 1]
-    pattern, keys = pd.factorize(np.diff(totals, prepend=np.uint64(0)), sort=True)
-    example = np.empty(len(keys), np.intp)
-    example[pattern] = np.arange(len(pattern))
-    collapsed = ratings.take_subjects(example, np.bincount(pattern, ratings.frequency).astype(float))
-    # The examples may lack some conditions, whose number still describes the design.
-    condition = ratings.conditions.get_indexer(collapsed.conditions)[collapsed.condition]
-    return replace(collapsed, condition=condition, conditions=ratings.conditions)
+    return pd.factorize(np.diff(totals, prepend=np.uint64(0)), sort=True)[0]
 
 
 def from_table(table: Any, categories: Sequence[Hashable] | None = None) -> Ratings:

@@ -16,6 +16,7 @@ from agreement.estimators.categorical import category_tables, panel_of, with_lin
 from agreement.numerics.arrays import Floats
 from agreement.numerics.krippendorff import Disagreement
 from agreement.result import Estimate, Result, Table, Term
+from agreement.smoothing import NOMINAL, Smoothing
 
 _LEVELS = {"categorical": "nominal", "ordinal": "ordinal", "continuous": "interval"}
 
@@ -62,6 +63,9 @@ class KrippendorffAlpha(Estimator):
     def resample_cost(self, ratings: Ratings) -> int:
         tallied = len(ratings.scale.labels) if self._level(ratings) in ("nominal", "ordinal") else 0
         return len(ratings.subjects) + 2 * tallied
+
+    def smoothing(self, ratings: Ratings) -> Smoothing:
+        return NOMINAL if self._level(ratings) == "nominal" else super().smoothing(ratings)
 
     def kernel(self, ratings: Ratings) -> Kernel:
         disagreement = self._disagreement(ratings)

@@ -17,10 +17,12 @@ from agreement.numerics.arrays import Floats
 from agreement.numerics.categorical import ChanceCorrected, MeanOfPairs, Panel, pair_counts, similarity_matrix
 from agreement.numerics.distributions import t_critical, z_critical
 from agreement.result import Columns, Estimate, Result, Table, Term
+from agreement.smoothing import NOMINAL, ORDINAL, Smoothing
 
 AGREEMENT_TERMS = {
     "observed_agreement": Term("Observed agreement", 0, 1),
-    "chance_agreement": Term("Chance agreement", 0, 1),
+    # Evenly used categories put chance agreement at its minimum, where no bootstrap interval can cover it.
+    "chance_agreement": Term("Chance agreement", 0, 1, has_interval=False),
 }
 _POWERS = {"linear": 1, "quadratic": 2}
 _MOST_CATEGORIES_SHOWN = 12
@@ -95,6 +97,9 @@ class ChanceCorrectedEstimator(CategoricalEstimator):
     def name(self, ratings: Ratings) -> str:
         """The coefficient's name for these options and data."""
         return self.terms[next(iter(self.terms))].label
+
+    def smoothing(self, ratings: Ratings) -> Smoothing:
+        return NOMINAL if self.weights is None else ORDINAL
 
     def check_options(self) -> None:
         super().check_options()

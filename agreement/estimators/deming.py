@@ -26,7 +26,7 @@ class Deming(MethodRegression):
     error_ratio: float = 1
 
     title = "Deming regression"
-    intervals = ("jackknife",)
+    intervals = ("jackknife", "smoothed")
     citations = ("linnet1993",)
 
     def check_options(self) -> None:

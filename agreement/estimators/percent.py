@@ -11,6 +11,7 @@ from agreement.estimators.categorical import CategoricalEstimator, category_tabl
 from agreement.numerics.arrays import Floats
 from agreement.numerics.categorical import ObservedAgreement, SpecificAgreement
 from agreement.result import Key, Result, Term
+from agreement.smoothing import Smoothing
 
 
 class PercentAgreement(CategoricalEstimator):
@@ -41,6 +42,11 @@ class PercentAgreement(CategoricalEstimator):
             } | {("specific", str(label)): values for label, values in by_category}
 
         return evaluate
+
+    def smoothing(self, ratings: Ratings) -> Smoothing:
+        # Each category's own agreement needs its share of pseudo-subjects.
+        size = len(ratings.scale.labels)
+        return Smoothing(agreeing=min(max(1, size / 3), 2), near=min(max(0.6, size / 5), 1.2))
 
     def evaluate(self, ratings: Ratings, method: str | None) -> Result:
         rows, labels = self.point_estimates(self.kernel(ratings), ratings), ratings.scale.labels

@@ -9,13 +9,14 @@ import pandas as pd
 from scipy import special
 
 from agreement.base import Estimator, require_two_conditions
-from agreement.bootstrap import Kernel, Plan, Prior
+from agreement.bootstrap import Kernel, Plan
 from agreement.data.columns import find_label
 from agreement.data.patterns import check_counts, from_table
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, listing
 from agreement.numerics.arrays import Floats
 from agreement.result import Result, Table, Term
+from agreement.smoothing import Smoothing
 
 _CORRECTIONS = {
     "log-linear": "log-linear (0.5 added to every count)",
@@ -55,7 +56,6 @@ class SignalDetection(Estimator):
     choices = {"correction": tuple(_CORRECTIONS)}
     citations = ("stanislaw1999", "grier1971", "donaldson1992")
     plots = ("roc",)
-    prior = Prior(agreeing=1, disagreeing=1)
 
     @classmethod
     def from_counts(cls, hits: int, misses: int, false_alarms: int, correct_rejections: int, **options: Any) -> Self:
@@ -77,6 +77,9 @@ class SignalDetection(Estimator):
 
     def condense(self, ratings: Ratings) -> Ratings:
         return self.patterns(ratings, exchangeable=False)
+
+    def smoothing(self, ratings: Ratings) -> Smoothing:
+        return Smoothing(agreeing=1, near=1)  # half a trial in each cell
 
     def kernel(self, ratings: Ratings) -> Kernel:
         cells = self._cells(ratings)

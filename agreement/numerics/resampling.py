@@ -1,7 +1,7 @@
 """Resamples as subject weights, and intervals from the replicates that they give."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import special
@@ -13,6 +13,15 @@ from agreement.numerics.distributions import t_critical, tails
 STREAM_LENGTH = 500
 BLOCK_CELLS = 2_000_000
 _SUBJECTS_PER_PATTERN_FOR_MULTINOMIAL = 10
+
+
+class Streams(Protocol):
+    """Resamples, in independent streams that workers can share out."""
+
+    @property
+    def n_streams(self) -> int: ...
+
+    def blocks(self, stream: int, cost: int) -> Iterator[Floats]: ...
 
 
 class Draws(NamedTuple):
@@ -58,7 +67,7 @@ class Draws(NamedTuple):
         return np.bincount(picks.ravel(), minlength=size * n_units).reshape(size, n_units).astype(float)
 
 
-def replicate(statistics: Callable[[Floats], Floats], draws: Draws, cost: int, n_jobs: int | None) -> Floats:
+def replicate(statistics: Callable[[Floats], Floats], draws: Streams, cost: int, n_jobs: int | None) -> Floats:
     """Apply a function of weights (batch, units) → (statistics, batch) to every resample."""
     streams = range(draws.n_streams)
     if n_jobs in (None, 1):
@@ -69,7 +78,7 @@ def replicate(statistics: Callable[[Floats], Floats], draws: Draws, cost: int, n
     return np.hstack(Parallel(n_jobs, prefer="threads")(tasks))
 
 
-def _replicate_stream(statistics: Callable[[Floats], Floats], draws: Draws, stream: int, cost: int) -> Floats:
+def _replicate_stream(statistics: Callable[[Floats], Floats], draws: Streams, stream: int, cost: int) -> Floats:
     with np.errstate(all="ignore"):
         return np.hstack([statistics(weights) for weights in draws.blocks(stream, cost)])
 
@@ -79,12 +88,19 @@ def expanded_confidence(confidence: float, n: int) -> float:
     return float(1 - 2 * special.ndtr(-np.sqrt(n / (n - 1)) * t_critical(confidence, n - 1)))
 
 
-def percentile_interval(replicates: Floats, confidence: float) -> tuple[float, float]:
-    """Quantiles (type 7) of the defined replicates; NaN when fewer than half are defined."""
+def percentile_interval(replicates: Floats, confidence: float, centre: float | None = None) -> tuple[float, float]:
+    """Quantiles (type 7) of the defined replicates; NaN when fewer than half are defined.
+
+    Given the `centre` that the replicates should have as their median, they are bias-corrected (Efron 1981).
+    """
     defined = np.sort(replicates[~np.isnan(replicates)])
     if 2 * len(defined) < len(replicates):
         return np.nan, np.nan
-    position = np.array(tails(confidence)) * (len(defined) - 1)
+    shares = np.array(tails(confidence))
+    if centre is not None:
+        below_centre = ((defined < centre).sum() + 0.5) / (len(defined) + 1)
+        shares = special.ndtr(special.ndtri(shares) + 2 * special.ndtri(below_centre))
+    position = shares * (len(defined) - 1)
     below, above = defined[np.floor(position).astype(int)], defined[np.ceil(position).astype(int)]
     # Between two replicates, an infinite one decides the quantile.
     between = np.where(np.isinf(below), below, np.where(np.isinf(above), above, below + position % 1 * (above - below)))
