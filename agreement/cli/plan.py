@@ -1,0 +1,141 @@
+"""`agreement plan`."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import agreement as ag
+from agreement.errors import DataError
+
+app = typer.Typer(no_args_is_help=True, help="Find how many subjects or raters a study needs.")
+
+_ASSUMED, _GOAL, _METHOD, _OUTPUT = "What you expect", "What you want", "Method", "Output"
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def _option(panel: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel)
+
+
+Raters = Annotated[int, _option(_ASSUMED, "Raters or visits for each subject.", "--raters", "--visits")]
+Width = Annotated[float | None, _option(_GOAL, "The full width of the interval.")]
+Assurance = Annotated[float | None, _option(_GOAL, "The chance of reaching that width. Without it, about half.")]
+Minimum = Annotated[float | None, _option(_GOAL, "A value that the study should show to be exceeded.")]
+Power = Annotated[float | None, _option(_GOAL, "The chance of showing that. By default, 0.8.")]
+Subjects = Annotated[int | None, _option(_GOAL, "Or give the number of subjects, to see what it yields.")]
+Confidence = Annotated[float, _option(_METHOD, "The level of the interval.")]
+Alpha = Annotated[float, _option(_METHOD, "The level of the one-sided test against the minimum.")]
+FormatOption = Annotated[Format, _option(_OUTPUT, "What goes to standard output.")]
+Output = Annotated[Path | None, _option(_OUTPUT, "Also plot width against subjects: .png, .svg or .pdf.")]
+
+
+@app.command()
+def icc(
+    expected: Annotated[float, _option(_ASSUMED, "The ICC, without any practice effect.", "--icc", "--expected")],
+    raters: Raters = 2,
+    practice_effect: Annotated[float, _option(_ASSUMED, "How far the mean moves after the first visit.")] = 0,
+    sd: Annotated[float, _option(_ASSUMED, "The SD at one visit, in the practice effect's units.")] = 1,
+    width: Width = None,
+    assurance: Assurance = None,
+    minimum: Minimum = None,
+    power: Power = None,
+    subjects: Subjects = None,
+    model: Annotated[str | None, _option(_METHOD, "two-way, or one-way (the default for power alone).")] = None,
+    interval: Annotated[str, _option(_METHOD, "f, or for absolute agreement fixed or mls.")] = "f",
+    confidence: Confidence = 0.95,
+    alpha: Alpha = 0.05,
+    format: FormatOption = Format.TEXT,
+    output: Output = None,
+) -> None:
+    """Subjects for an intraclass correlation.
+
+    For a width: agreement plan icc --icc 0.8 --width 0.2
+
+    For power: agreement plan icc --icc 0.8 --minimum 0.6
+    """
+    _run("icc", **locals())
+
+
+@app.command()
+def kappa(
+    expected: Annotated[float, _option(_ASSUMED, "The kappa.", "--kappa", "--expected")],
+    prevalence: Annotated[str, _option(_ASSUMED, "The share of positives, or each category's: .5,.3,.2")] = "0.5",
+    second_prevalence: Annotated[float | None, _option(_ASSUMED, "The second rater's, if it differs.")] = None,
+    raters: Raters = 2,
+    width: Width = None,
+    assurance: Assurance = None,
+    minimum: Minimum = None,
+    power: Power = None,
+    subjects: Subjects = None,
+    confidence: Confidence = 0.95,
+    alpha: Alpha = 0.05,
+    format: FormatOption = Format.TEXT,
+    output: Output = None,
+) -> None:
+    """Subjects for Cohen's or Fleiss' kappa.
+
+    For a width: agreement plan kappa --kappa 0.7 --prevalence 0.3 --width 0.2
+
+    For power: agreement plan kappa --kappa 0.7 --minimum 0.5
+    """
+    _run("kappa", **locals() | {"prevalence": _shares(prevalence)})
+
+
+@app.command()
+def limits(
+    sd: Annotated[float, _option(_ASSUMED, "The SD of the differences.")] = 1,
+    bias: Annotated[float, _option(_ASSUMED, "The mean difference.")] = 0,
+    width: Width = None,
+    assurance: Assurance = None,
+    acceptable: Annotated[float | None, _option(_GOAL, "A difference that both limits should stay within.")] = None,
+    power: Power = None,
+    subjects: Subjects = None,
+    coverage: Annotated[float | None, _option(_METHOD, "The share of differences within the limits.")] = None,
+    interval: Annotated[str, _option(_METHOD, "1999, 1986, exact or mover.")] = "1999",
+    confidence: Confidence = 0.95,
+    format: FormatOption = Format.TEXT,
+    output: Output = None,
+) -> None:
+    """Subjects for Bland and Altman's limits of agreement.
+
+    For a width: agreement plan limits --sd 5 --width 4
+
+    For power: agreement plan limits --sd 5 --bias 1 --acceptable 14
+    """
+    _run("limits", **locals())
+
+
+@app.command()
+def raters(
+    single: Annotated[float, _option(_ASSUMED, "The reliability of one rating.", "--icc", "--single")],
+    target: Annotated[float, _option(_GOAL, "The reliability of the raters' mean.")],
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Raters to average for a target reliability.
+
+    For example: agreement plan raters --icc 0.6 --target 0.9
+    """
+    _run("raters", **locals())
+
+
+def _run(job: str, format: Format, output: Path | None = None, **options: Any) -> None:
+    plan = getattr(ag.planning, job)(**options)
+    if output is not None:
+        from agreement.report.plots.planning import save_widths
+
+        save_widths(plan, output)
+    print(json.dumps(plan.to_dict(), indent=2, ensure_ascii=False) if format == Format.JSON else plan)
+
+
+def _shares(text: str) -> list[float]:
+    try:
+        return [float(share) for share in text.split(",")]
+    except ValueError:
+        raise DataError(f"--prevalence takes numbers separated by commas, not {text!r}.") from None
