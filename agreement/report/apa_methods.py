@@ -1,15 +1,25 @@
 """The methods paragraph: the design, each method and its choices, missing data, intervals and scales."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from agreement import __version__
+from agreement.bands import Bands
 from agreement.bootstrap import BOOTSTRAPS
+from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS
 from agreement.errors import counted
 from agreement.report import numbers
-from agreement.report.bibliography import citation
+from agreement.report.bibliography import citation, sources
 from agreement.report.scope import Reported, results_of
-from agreement.report.wording import MISSING_DATA, MOST_NAMES, interval_methods, interval_name, scale_name, series
+from agreement.report.wording import (
+    MISSING_DATA,
+    MOST_NAMES,
+    interval_methods,
+    interval_name,
+    scale_name,
+    series,
+    uncapitalised,
+)
 from agreement.result import Estimate, Result
 from agreement.study.findings import Study
 
@@ -19,6 +29,12 @@ _NAMED_INTERVALS = {
     "BlandAltman": ("bias", "lower_limit", "upper_limit", "slope"),
     "PassingBablok": ("slope", "intercept", "bias"),
 }
+_ESTIMATION = {False: "from ANOVA mean squares", True: "by restricted maximum likelihood"}
+_CORRECTIONS = {
+    "log-linear": "the log-linear correction for extreme rates",
+    "extremes": "rates of 0 and 1 moved by half a trial",
+    None: "no correction for extreme rates",
+}
 _WEIGHTS = {"none": "without weights", "custom matrix": "with a custom matrix of weights"}
 
 
@@ -26,9 +42,8 @@ def methods_paragraph(reported: Reported) -> str:
     results = results_of(reported)
     design = _study_design(reported) if isinstance(reported, Study) else _result_design(reported)
     closing = f"The analyses used the Python package agreement, version {__version__}."
-    return " ".join(
-        [*design, *_methods(results), *_missing_data(reported), *_intervals(results), *_scales(reported), closing]
-    )
+    methods = [*_methods(results), *_estimation(results), *_missing_data(reported), *_intervals(results)]
+    return " ".join([*design, *methods, *_scales(reported), closing])
 
 
 def _layout(n_subjects: int, conditions: Sequence[str], columns: Sequence[object]) -> str:
@@ -55,32 +70,65 @@ def _study_design(study: Study) -> Iterator[str]:
 
 
 def _methods(results: Sequence[Result]) -> Iterator[str]:
-    """Each method once, with the scores that it served unless those are all."""
+    """Each method once. Those that served the same scores come together, after the scores' names."""
     served: dict[str, list[Result]] = {}
     for result in results:
         served.setdefault(_method(result), []).append(result)
-    scores = {result.variable for result in results if result.ratings is not None}
+    kinds = {result.variable: result.ratings.kind for result in results if result.ratings is not None}
+    by_scope: dict[str, list[str]] = {"": []}
     for text, users in served.items():
         keys = {key for result in users for key in result.references} - _BOOTSTRAP_SOURCES
-        names = list(dict.fromkeys(result.variable for result in users))
-        scope = f" This applied to {series(names, MOST_NAMES)}." if set(names) < scores else ""
-        yield f"{text.removesuffix('.')}{citation(keys)}.{scope}"
+        scope = _scope(list(dict.fromkeys(result.variable for result in users)), kinds) if len(results) > 1 else ""
+        by_scope.setdefault(scope, []).append(f"{text.removesuffix('.')}{citation(keys)}.")
+    yield from by_scope.pop("")
+    for scope, (first, *rest) in by_scope.items():
+        yield from (f"For {scope}, {uncapitalised(first)}", *rest)
+
+
+def _scope(names: Sequence[str], kinds: Mapping[str, str]) -> str:
+    """Some of the scores in few words, or nothing for all of them."""
+    if set(names) == kinds.keys():
+        return ""
+    own = {kinds.get(name) for name in names}
+    if len(names) > 1 and set(names) == {name for name, kind in kinds.items() if kind in own}:
+        return f"the {series([kind for kind in KINDS if kind in own])} scores"
+    return series(names, MOST_NAMES)
+
+
+def _estimation(results: Sequence[Result]) -> Iterator[str]:
+    by_reml: dict[bool, dict[str, None]] = {}
+    for result in results:
+        if "reml" in result.settings:
+            by_reml.setdefault(bool(result.settings["reml"]), {})[result.variable] = None
+    ways = [
+        _ESTIMATION[reml] + f" for {series(list(names), MOST_NAMES)}" * (len(by_reml) > 1)
+        for reml, names in by_reml.items()
+    ]
+    if ways:
+        yield f"Variances were estimated {', and '.join(ways)}."
 
 
 def _method(result: Result) -> str:
     details, text = result.details, result.method or f"We estimated {result.title}."
     if result.estimator == "ICC" and "Test" in details:
         null = result.options.get("null")
-        tested = f" and tested against {numbers.apa_number(null, bounded=True)}" if null else ""
+        tested = f", tested against {numbers.apa_preset(null)}" if null else ""
+        model = details["Model"]
+        text = f"Reliability was measured with the intraclass correlation {result.headline}: {model}{tested}"
+    elif result.estimator == "SignalDetection":
         text = (
-            f"Reliability was measured with the intraclass correlation {result.headline} ({details['Model']}), "
-            f"estimated from {details['Estimation'].replace('REML', 'restricted maximum likelihood')}{tested}"
+            f"A signal-detection analysis took {details['True state']} as the true state, {details['Response']} as "
+            f"the response and {details['Signal']} as the signal, with {_CORRECTIONS[result.options['correction']]}"
         )
     elif "Weights" in details and "similarity" in result.settings:
         weights = _WEIGHTS.get(details["Weights"], f"with {details['Weights']} weights")
         text = f"Agreement beyond chance was measured with {result.title}, {weights}"
+    elif result.estimator == "Comparison":
+        # The first sentence names the two coefficients, which the results do too.
+        how = result.method.partition(f"{details['Subjects']}.")[2]
+        text = f"The coefficients were compared on {details['Subjects']}.{how}"
     elif result.estimator == "Correlation":
-        text = f"{result.title} served as a measure of consistency only, since it is blind to a shift"
+        text = f"{result.title} described consistency, not agreement"
     elif result.estimator == "BlandAltman":
         text = (
             f"To judge whether the conditions are interchangeable, a Bland-Altman analysis used {details['Scale']} "
@@ -93,16 +141,23 @@ def _method(result: Result) -> str:
 
 def _missing_data(reported: Reported) -> Iterator[str]:
     if isinstance(reported, Study):
-        rule = MISSING_DATA[reported.options["missing"]]
-        yield f"Where ratings were missing, {rule}; each n counts the subjects behind its own estimate."
-    elif (ratings := reported.ratings) is not None:
-        n_subjects, n_conditions = ratings.roles.shape
-        if ratings.frequency is None and (left_out := n_subjects - ratings.n_subjects) > 0:
-            yield f"That leaves out {counted(left_out, 'subject')} with too few ratings."
-        elif ratings.is_complete and ratings.n_conditions >= n_conditions:
+        rule = reported.options["missing"]
+        if rule == "pairwise" and all(_has_every_rating(score.ratings) for score in reported.scores.values()):
             yield "No ratings were missing."
-        if not ratings.is_complete:
-            yield "Subjects with gaps contributed the ratings that they had, and nothing was imputed."
+        else:
+            yield f"Where ratings were missing, {MISSING_DATA[rule]}; each n counts the subjects behind its estimate."
+    elif (ratings := reported.ratings) is not None:
+        if (left_out := ratings.roles.shape[0] - ratings.n_subjects) > 0:
+            yield f"A further {counted(left_out, 'subject')} had too few ratings to be used."
+        if _has_every_rating(ratings):
+            yield "No ratings were missing."
+        elif not ratings.is_complete:
+            yield "Each subject contributed the ratings that were present."
+
+
+def _has_every_rating(ratings: Ratings) -> bool:
+    n_subjects, n_conditions = ratings.roles.shape
+    return ratings.is_complete and ratings.n_subjects >= n_subjects and ratings.n_conditions >= n_conditions
 
 
 def _intervals(results: Sequence[Result]) -> Iterator[str]:
@@ -122,8 +177,15 @@ def _reported_rows(result: Result) -> Sequence[Estimate]:
 
 def _scales(reported: Reported) -> Iterator[str]:
     scales = {result.bands: None for result in results_of(reported) if result.bands}
-    if named := [scale_name(bands) + citation([bands.reference]) for bands in scales]:
+    if named := [_cited_scale(bands) for bands in scales]:
         yield f"Verbal labels follow {series(named)}, read at the estimate and at both ends of its interval."
     if isinstance(reported, Study) and (minimum := reported.options["minimum"]) is not None:
-        least = numbers.apa_number(minimum, bounded=True)
+        least = numbers.apa_preset(minimum)
         yield f"A minimum reliability of {least} was set beforehand, which the interval's lower end had to reach."
+
+
+def _cited_scale(bands: Bands) -> str:
+    source = sources().get(bands.reference or "")
+    if source and source.in_text.replace("&", "and") == bands.name:
+        return f"{bands.name} ({source.year})"
+    return scale_name(bands) + citation([bands.reference])

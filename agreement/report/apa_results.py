@@ -8,11 +8,12 @@ from agreement.errors import counted
 from agreement.report import numbers
 from agreement.report.scope import Reported
 from agreement.report.tables import columns_of, is_coefficient, second_intervals, statistic
-from agreement.report.wording import MOST_NAMES, interval_name, label, scale_name, series
+from agreement.report.wording import MOST_NAMES, interval_name, label, scale_name, series, uncapitalised
 from agreement.result import Estimate, Result
 from agreement.study.findings import Score
 
 _MOST_ESTIMATES = 24
+_CORRELATIONS = {"pearson": "The linear association", "spearman": "The association of ranks"}
 _JUDGEMENTS = {
     "met": "so the preset minimum of {} was met",
     "not met": "and the whole interval lay below the preset minimum of {}",
@@ -24,10 +25,10 @@ def results_paragraphs(reported: Reported) -> list[str]:
     """A paragraph for each score, and one for the comparisons."""
     if isinstance(reported, Result):
         return [" ".join(_sentences(reported))]
-    named = len(reported.scores) > 1
-    texts = [" ".join([f"{score.name}:"] * named + list(_score(score))) for score in reported.scores.values()]
-    compared = [f"{result.variable}: {' '.join(_sentences(result))}" for result in reported.comparisons]
-    return texts + [" ".join(compared)] * bool(compared)
+    texts = {name: " ".join(_score(score)) for name, score in reported.scores.items()}
+    scores = [f"For {name}, {uncapitalised(text)}" if len(texts) > 1 else text for name, text in texts.items()]
+    compared = [sentence for result in reported.comparisons for sentence in _sentences(result)]
+    return scores + [" ".join(compared)] * bool(compared)
 
 
 def _score(score: Score) -> Iterator[str]:
@@ -38,7 +39,7 @@ def _score(score: Score) -> Iterator[str]:
     if not score.results:
         yield "No metric could be estimated."
     if (judgement := score.judgement) and not math.isnan(judgement.ci_low):
-        low, least = (numbers.apa_number(value, 3, bounded=True) for value in (judgement.ci_low, judgement.minimum))
+        low, least = numbers.apa_number(judgement.ci_low, 3, bounded=True), numbers.apa_preset(judgement.minimum)
         yield f"The lower limit of {judgement.coefficient} was {low}, {_JUDGEMENTS[judgement.outcome].format(least)}."
 
 
@@ -63,7 +64,9 @@ def _figure(result: Result, row: Estimate, *, test: bool = True, brief: bool = F
     if not (math.isnan(row.ci_low) or math.isnan(row.ci_high)):
         parts.append(f"{numbers.percent(result.confidence)} CI [{shown(row.ci_low)}, {shown(row.ci_high)}]")
     if test and not math.isnan(row.p_value):
-        parts += [statistic(result, row, partial(numbers.apa_number, decimals=3)), numbers.apa_p(row.p_value)]
+        # Papers give Spearman's ρ its p alone.
+        found = "" if result.statistic_name == "S" else statistic(result, row, partial(numbers.apa_number, decimals=3))
+        parts += [found, numbers.apa_p(row.p_value)]
     return ", ".join(filter(None, parts))
 
 
@@ -82,8 +85,8 @@ def _headline(result: Result, what: str) -> str:
 
 
 def _any_result(result: Result) -> Iterator[str]:
-    yield _headline(result, "The correlation" if result.estimator == "Correlation" else "Agreement")
     headline = result.row()
+    yield _headline(result, _CORRELATIONS[headline.comparison] if result.estimator == "Correlation" else "Agreement")
     rest = [row for row in result.estimates if row.key != headline.key and row.term != "chance_agreement"]
     if observed := [row for row in rest if row.term == "observed_agreement"]:
         weighted = result.details.get("Weights", "none") != "none"
@@ -143,7 +146,7 @@ def _bland_altman(result: Result) -> Iterator[str]:
         )
         sample = counted(n_pairs, "pair") + f" from {counted(n_subjects, 'subject')}" * (n_pairs != n_subjects)
         yield (
-            f"For {comparison} ({sample}), the {bias}{unit} was {centre}, with limits of agreement of {lower}, and "
+            f"The {bias} for {comparison} ({sample}){unit} was {centre}, with limits of agreement of {lower}, and "
             f"{upper}. The slope of the difference on the mean was {slope}."
         )
     if len(pairs) > MOST_NAMES:
@@ -173,11 +176,18 @@ def _regression(result: Result) -> Iterator[str]:
     yield from (f"The bias {row.comparison} was {_figure(result, row)}." for row in biases)
 
 
+def _comparison(result: Result) -> Iterator[str]:
+    difference, first, second = result.estimates
+    one, other = (f"{label(result, row)} was {_figure(result, row)}" for row in (first, second))
+    yield f"{one}, and {other}; the difference was {_figure(result, difference)}, n = {numbers.count(difference.n)}."
+
+
 _WRITERS: dict[str, Callable[[Result], Iterator[str]]] = {
     "ICC": _icc,
     "MeasurementError": _measurement_error,
     "BlandAltman": _bland_altman,
     "SignalDetection": _signal_detection,
+    "Comparison": _comparison,
     "Deming": _regression,
     "PassingBablok": _regression,
 }

@@ -28,9 +28,10 @@ class Source(NamedTuple):
     def authors(self) -> list[str]:
         return self.author.split("; ")
 
+    @property
     def in_text(self) -> str:
         names = [author.partition(",")[0] for author in self.authors]
-        return f"{' & '.join(names) if len(names) <= 2 else f'{names[0]} et al.'}, {self.year}"
+        return " & ".join(names) if len(names) <= 2 else f"{names[0]} et al."
 
     def in_full(self) -> str:
         *others, last = self.authors
@@ -49,7 +50,7 @@ class Source(NamedTuple):
 
 @cache
 def sources() -> dict[str, Source]:
-    with files(__package__).joinpath("bibliography.csv").open(encoding="utf-8", newline="") as table:
+    with files(__package__).joinpath("bibliography.csv").open(encoding="utf-8") as table:
         return {row.pop("key"): Source(**row) for row in csv.DictReader(table)}
 
 
@@ -70,7 +71,10 @@ def bibtex(reported: Reported) -> str:
 
 def citation(keys: Iterable[str | None]) -> str:
     """A parenthetical citation with its leading space, or nothing if no key is in the bibliography."""
-    cited = sorted({sources()[key].in_text() for key in keys if key in sources()}, key=str.casefold)
+    years: dict[str, list[str]] = {}
+    for key in sorted(sources().keys() & set(keys)):
+        years.setdefault(sources()[key].in_text, []).append(sources()[key].year)
+    cited = [", ".join([names, *years[names]]) for names in sorted(years, key=str.casefold)]
     return f" ({'; '.join(cited)})" if cited else ""
 
 

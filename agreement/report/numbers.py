@@ -7,14 +7,17 @@ from statistics import median_high
 UNDEFINED = "undefined"
 ABSENT = "–"
 
+_AMPLE_DIGITS = 6
 _MOST_DECIMALS = 6
 _LARGEST_IN_FULL = 1e12
 
 
-def decimals_for(values: Iterable[float], *, fewest: int = 2, digits: int = 3) -> int:
-    """The decimals that give the typical value `digits` significant digits, whatever the unit."""
-    sizes = [abs(value) for value in values if value and math.isfinite(value)]
-    return max(fewest, digits - 1 - math.floor(math.log10(median_high(sizes)))) if sizes else fewest
+def decimals_for(values: Iterable[float], *, digits: int = 3) -> int:
+    """Two decimals; more if the typical value needs them for `digits` significant digits, and fewer if it is huge."""
+    if not (sizes := [abs(value) for value in values if value and math.isfinite(value)]):
+        return 2
+    whole_digits = math.floor(math.log10(median_high(sizes))) + 1
+    return max(digits - whole_digits, min(2, _AMPLE_DIGITS - whole_digits), 0)
 
 
 def number(value: float, decimals: int | None = None) -> str:
@@ -56,6 +59,11 @@ def apa_number(value: float, decimals: int | None = None, *, bounded: bool = Fal
     if bounded and text.lstrip("-").startswith("0."):
         text = text.replace("0.", ".", 1)
     return text.replace("-", "−")
+
+
+def apa_preset(value: float) -> str:
+    """A coefficient that the user chose, with the digits that they gave it and at least two."""
+    return apa_number(value, max(2, len(f"{value:.6f}".rstrip("0").partition(".")[2])), bounded=True)
 
 
 def apa_p(p: float) -> str:

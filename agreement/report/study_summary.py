@@ -3,13 +3,14 @@
 A table lists its estimates downwards, under a heading for each score, so its width does not grow with the study.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from agreement.data.layout import Preview
 from agreement.data.scores import KINDS
 from agreement.errors import counted
 from agreement.report import numbers
-from agreement.report.document import Block, Facts, Grid, Notes, Prose, Row, Section, grid, sections_of
+from agreement.report.checks_summary import check_blocks
+from agreement.report.document import Block, Facts, Grid, Notes, Row, Section, grid, sections_of
 from agreement.report.result_summary import bootstrap_in_words, other_names
 from agreement.report.tables import (
     Excerpt,
@@ -21,11 +22,12 @@ from agreement.report.tables import (
     statistic,
     supporting_grids,
 )
-from agreement.report.wording import MISSING_DATA, MOST_NAMES, interval_name, series
+from agreement.report.wording import MISSING_DATA, MOST_NAMES, interval_name, scale_name, series
 from agreement.result import Estimate, Result, Table
 from agreement.study.findings import Note, Score, Study
 
-Found = list[tuple[Score, Result]]
+# Results, each with the name of its score.
+Found = list[tuple[str, Result]]
 
 # The estimators with a section of their own. All others give coefficients.
 _SECTIONS = {
@@ -35,8 +37,15 @@ _SECTIONS = {
     "Deming": "regression",
     "PassingBablok": "regression",
 }
-_OTHER_ERRORS = ("sem_residual", "sdc_residual", "sem_pooled_sd", "sdc_pooled_sd", "within_sd", "repeatability")
-_DESCRIPTIVE = ("descriptives", "changes")
+_OTHER_ERRORS = {
+    "sem_residual": "Residual SEM",
+    "sdc_residual": "Residual SDC",
+    "sem_pooled_sd": "Pooled-SD SEM",
+    "sdc_pooled_sd": "Pooled-SD SDC",
+    "within_sd": "Within SD",
+    "repeatability": "Repeatability",
+    "within_cv": "Within CV",
+}
 
 
 def study_sections(study: Study) -> list[Section]:
@@ -47,14 +56,14 @@ def study_sections(study: Study) -> list[Section]:
     for score in study.scores.values():
         for metric, result in score.results.items():
             key = "diagnosis" if metric == "diagnosis" else _SECTIONS.get(result.estimator, score.kind)
-            found[key].append((score, result))
+            found[key].append((score.name, result))
             if result.estimator == "ICC":
-                found["icc"].append((score, result))
+                found["icc"].append((score.name, result))
     scores = list(study.scores.values())
     layout = layout_section(study.layout)
     return sections_of(
         (layout.key, layout.title, [*layout.blocks, _types(scores)]),
-        ("verdicts", "Verdicts", [_verdicts(scores, study.confidence)]),
+        ("verdicts", "Verdicts", [_verdicts(scores, study.confidence), _judgements(study)]),
         *((kind, f"{kind.capitalize()} scores", _coefficients(found[kind])) for kind in KINDS),
         ("icc", "Forms of the ICC", [*_in_full(found["icc"], ()), other_names(result for _, result in found["icc"])]),
         ("error", "Measurement error and change", _measurement_error(found["error"])),
@@ -63,8 +72,8 @@ def study_sections(study: Study) -> list[Section]:
         ("regression", "Method regression", _in_full(found["regression"], titled=True)),
         ("diagnosis", "Rater diagnosis", _in_full(found["diagnosis"])),
         ("comparisons", "Comparisons", _comparisons(study.comparisons)),
-        ("descriptives", "Descriptives", _checks(scores, descriptive=True)),
-        ("checks", "Assumption checks", _checks(scores, descriptive=False)),
+        ("descriptives", "Description of the scores", check_blocks(scores, descriptive=True)),
+        ("checks", "Assumption checks", check_blocks(scores, descriptive=False)),
         ("settings", "Settings", [_settings(study)]),
         ("notes", "Notes", [Notes([_note(note) for note in study.grouped_notes()])]),
     )
@@ -104,27 +113,34 @@ def _types(scores: Sequence[Score]) -> Grid:
 
 
 def _verdicts(scores: Sequence[Score], confidence: float) -> Grid:
-    rows, minimum = [], ""
+    by_scale: dict[str, list[Row]] = {}
     for score in scores:
-        if (result := score.graded) is None or (verdict := score.verdict) is None:
-            continue
-        row, outcome = result.row(), ""
-        if judgement := score.judgement:
-            minimum, outcome = f"Minimum {judgement.minimum:g}", judgement.outcome
-        term, words = result.terms[row.term], f"{verdict.span or verdict.band} ({verdict.scale})"
-        rows.append(Row([score.name, verdict.coefficient, *figures(term, row), words, outcome]))
-        if other := second_intervals(result).get(row.term):
-            rows.append(Row(["", f"  {interval_name(other.interval)}", "", figures(term, other)[1], "", ""]))
+        if (result := score.graded) and (verdict := score.verdict) and result.bands:
+            row, rows = result.row(), by_scale.setdefault(scale_name(result.bands), [])
+            term = result.terms[row.term]
+            rows.append(Row([score.name, verdict.coefficient, *figures(term, row), verdict.span or verdict.band]))
+            if other := second_intervals(result).get(row.term):
+                rows.append(Row(["", f"  {interval_name(other.interval)}", "", figures(term, other)[1], ""]))
     columns = [("Score", "l"), ("Coefficient", "l"), ("Estimate", "r"), (interval_header(confidence), "r")]
-    footnote = (
-        "The minimum is met if the interval's lower end reaches it, not met if its upper end falls short, and "
-        "otherwise not shown."
-    )
-    return grid("", [*columns, ("Verdict (scale)", "l"), (minimum, "l")], rows, footnote * bool(minimum))
+    rows = [row for scale, rows in by_scale.items() for row in (Row([f"On {scale}"], "group"), *rows)]
+    ungraded = series([score.name for score in scores if not score.verdict], MOST_NAMES)
+    footnote = f"No coefficient with a verbal scale is defined for {ungraded}; see the notes." * bool(ungraded)
+    return grid("", [*columns, ("Verdict", "l")], rows, footnote)
+
+
+def _judgements(study: Study) -> Grid:
+    rows = [
+        Row([name, found.coefficient, numbers.number(found.ci_low, 3), found.outcome])
+        for name, score in study.scores.items()
+        if (found := score.judgement)
+    ]
+    caption = f"Against the preset minimum of {study.options['minimum']}"
+    footnote = "Not met: the whole interval is below the minimum. Not shown: the interval leaves it open."
+    return Grid(caption, ["Score", "Coefficient", "Lower end", "Outcome"], "llrl", rows, footnote)
 
 
 def _coefficients(found: Found) -> list[Block]:
-    excerpts = [Excerpt(score.name, result, _brief(result)) for score, result in found]
+    excerpts = [Excerpt(score, result, _brief(result)) for score, result in found]
     scales: dict[str, dict[str, None]] = {}
     for _, result in found:
         if verdict := result.verdict():
@@ -141,16 +157,17 @@ def _brief(result: Result) -> list[Estimate]:
     return [row for row in result.estimates if row.term != "chance_agreement"]
 
 
-def _details(found: Found, *, titled: bool = False) -> Facts:
+def _details(found: Found, *, titled: bool = False, without: str = "") -> Facts:
     """Each choice once, and with its scores where they differ."""
-    choices: dict[str, dict[str, list[str]]] = {}
+    choices: dict[str, dict[str, dict[str, None]]] = {}
     for score, result in found:
         for name, value in result.details.items():
             key = f"{result.title}, {name.lower()}" if titled else name
-            choices.setdefault(key, {}).setdefault(str(value), []).append(score.name)
+            if name != without:
+                choices.setdefault(key, {}).setdefault(str(value), {})[score] = None
     return Facts(
         [
-            (name, value if len(values) == 1 else f"{value} (for {series(scores, MOST_NAMES)})")
+            (name, value if len(values) == 1 else f"{value} (for {series(list(scores), MOST_NAMES)})")
             for name, values in choices.items()
             for value, scores in values.items()
         ]
@@ -159,12 +176,12 @@ def _details(found: Found, *, titled: bool = False) -> Facts:
 
 def _in_full(found: Found, tables: Sequence[str] | None = None, *, titled: bool = False) -> list[Block]:
     """The choices, every estimate, and the named tables or else all the short ones."""
-    headed = [(f"{score.name}: {result.title}" if titled else score.name, result) for score, result in found]
+    headed = [(f"{score}: {result.title}" if titled else score, result) for score, result in found]
     excerpts = [Excerpt(heading, result, result.estimates, result.estimator == "ICC") for heading, result in headed]
     return [_details(found, titled=titled), estimates_grid(excerpts), *_supporting(headed, tables)]
 
 
-def _supporting(headed: Iterable[tuple[str, Result]], wanted: Sequence[str] | None) -> list[Grid]:
+def _supporting(headed: Found, wanted: Sequence[str] | None) -> list[Grid]:
     by_name: dict[str, list[tuple[str, Table]]] = {}
     for heading, result in headed:
         for name, table in result.tables.items():
@@ -178,32 +195,37 @@ def _supporting(headed: Iterable[tuple[str, Result]], wanted: Sequence[str] | No
 
 
 def _measurement_error(found: Found) -> list[Block]:
-    excerpts = [Excerpt(score.name, result, [result.row("sem"), result.row("sdc")]) for score, result in found]
-    others = (*_OTHER_ERRORS, "within_cv")
+    excerpts = [Excerpt(score, result, [result.row("sem"), result.row("sdc")]) for score, result in found]
     rows = [
-        Row([score.name, *(figures(result.terms[term], result.row(term))[0] for term in others)])
+        Row([score, *(figures(result.terms[term], result.row(term))[0] for term in _OTHER_ERRORS)])
         for score, result in found
     ]
-    header = [found[0][1].terms[term].label for term in others] if found else []
-    return [
-        _details(found),
-        estimates_grid(excerpts),
-        Grid("Other forms", ["Score", *header], "l" + "r" * len(header), rows),
-        _changes([pair for pair in found if "beyond_threshold" in pair[1].tables]),
-        *_supporting(((score.name, result) for score, result in found), None),
-    ]
+    others = Grid("Other forms", ["Score", *_OTHER_ERRORS.values()], "l" + "r" * len(_OTHER_ERRORS), rows)
+    paired = [pair for pair in found if "beyond_threshold" in pair[1].tables]
+    return [_details(found), estimates_grid(excerpts), others, _changes(paired), _changed_subjects(paired)]
 
 
 def _changes(found: Found) -> Grid:
     rows, level = [], ""
     for score, result in found:
         row, level = result.row("mean_change"), interval_header(result.confidence)
-        beyond = len(columns_of(result.tables["beyond_threshold"])["subject"])
-        cells = [f"{score.name}: {row.comparison}", numbers.count(row.n), *figures(result.terms[row.term], row)]
-        rows.append(Row([*cells, statistic(result, row), numbers.p_value(row.p_value), numbers.count(beyond)]))
-    columns = [("Score", "l"), *((name, "r") for name in ("N", "Mean", level, "Paired test", "p", "Beyond"))]
-    footnote = "Beyond: the subjects whose change is further than the residual SDC from the mean change."
-    return grid("Change", columns, rows, footnote)
+        cells = [f"{score}: {row.comparison}", numbers.count(row.n), *figures(result.terms[row.term], row)]
+        rows.append(Row([*cells, statistic(result, row), numbers.p_value(row.p_value)]))
+    return grid("Change", [("Score", "l"), *((name, "r") for name in ("N", "Mean", level, "Paired test", "p"))], rows)
+
+
+def _changed_subjects(found: Found) -> Grid:
+    rows, title, footnote = [], "", ""
+    for score, result in found:
+        table = result.tables["beyond_threshold"]
+        title, columns = table.title, columns_of(table)
+        decimals = numbers.decimals_for(columns["change"])
+        pairs = zip(columns["subject"], columns["change"], strict=True)
+        named = [f"{subject} ({numbers.number(change, decimals)})" for subject, change in pairs]
+        rows.append(Row([score, numbers.count(len(named)), series(named, MOST_NAMES)]))
+        if len(named) > MOST_NAMES:
+            footnote = 'All are in study[SCORE, "sem"].tables["beyond_threshold"].to_frame().'
+    return grid(title, [("Score", "l"), ("N", "r"), ("Subject (change)", "l")], rows, footnote)
 
 
 def _bland_altman(found: Found) -> list[Block]:
@@ -214,27 +236,7 @@ def _bland_altman(found: Found) -> list[Block]:
 
 def _comparisons(results: Sequence[Result]) -> list[Block]:
     excerpts = [Excerpt(f"{result.variable}: {result.title}", result, result.estimates) for result in results]
-    details = dict.fromkeys((name, str(value)) for result in results for name, value in result.details.items())
-    return [Facts(list(details)), estimates_grid(excerpts)]
-
-
-def _checks(scores: Sequence[Score], *, descriptive: bool) -> list[Block]:
-    """The tables of each name together. A table too long to show leaves a line that says where it is."""
-    by_name: dict[tuple[str, bool], list[tuple[str, Table]]] = {}
-    for score in scores:
-        for name, table in score.checks.tables.items():
-            if (name in _DESCRIPTIVE) == descriptive:
-                numeric = name != "descriptives" or score.kind == "continuous"
-                by_name.setdefault((name, numeric), []).append((score.name, table))
-    blocks: list[Block] = []
-    for (name, _), tables in sorted(by_name.items(), key=lambda item: (item[0][0] == "changes", not item[0][1])):
-        source = f'study[SCORE].table("{name}")'
-        blocks += supporting_grids([pair for pair in tables if not pair[1].long], source)
-        if long := [heading for heading, table in tables if table.long]:
-            blocks.append(
-                Prose(f"{tables[0][1].title} for {series(long, MOST_NAMES)}: too long to show; see {source}.")
-            )
-    return blocks
+    return [_details([(result.variable, result) for result in results], without="Direction"), estimates_grid(excerpts)]
 
 
 def _settings(study: Study) -> Facts:

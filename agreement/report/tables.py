@@ -1,20 +1,19 @@
 """Results as tables of text: estimates, and the supporting tables."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice
 from numbers import Integral, Real
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from agreement.errors import counted
 from agreement.report import numbers
 from agreement.report.document import Grid, Row, grid
-from agreement.report.wording import interval_methods, interval_name, label
-from agreement.result import Estimate, Result, Table, Term
+from agreement.report.wording import compared, interval_methods, interval_name, label
+from agreement.result import Columns, Estimate, Result, Table, Term
 
 MOST_ROWS = 24
+MOST_ESTIMATES = 180
 
 _HEADERS = {
     "p_value": "p",
@@ -75,6 +74,7 @@ def second_intervals(result: Result) -> dict[str, Estimate]:
         for term, estimate, low, high in zip(
             *(columns[name] for name in ("term", "estimate", f"{method}_low", f"{method}_high")), strict=True
         )
+        if not math.isnan(estimate)
     }
 
 
@@ -86,29 +86,38 @@ def estimates_grid(excerpts: Sequence[Excerpt], *, readings: bool = False, footn
     """A row per estimate. With `readings`, each headline's verbal band takes the place of the test statistic."""
     rows, heading = [], ""
     for excerpt in excerpts:
-        result = excerpt.result
-        headline, second = result.row(), second_intervals(result)
-        # Where every estimate is about some pair of conditions, the pairs become headings.
-        by_pair = len(excerpt.rows) > 1 and all(row.comparison for row in excerpt.rows)
-        for row in excerpt.rows:
-            own = ": ".join(filter(None, (excerpt.heading, row.comparison if by_pair else "")))
+        for own, row in _estimate_rows(excerpt, readings=readings):
             if own != heading:
                 rows.append(Row([heading := own], "group"))
-            term, is_headline = result.terms[row.term], row.key == headline.key
-            verdict = result.verdict() if readings and is_headline else None
-            cells = [term.label if by_pair else label(result, row), numbers.count(row.n), *figures(term, row)]
-            cells += ["" if readings else statistic(result, row), numbers.p_value(row.p_value)]
-            cells.append(verdict.span or verdict.band if verdict else "")
-            rows.append(Row(cells, "strong" if excerpt.marked and is_headline else "plain"))
-            if other := second.get(row.term):
-                rows.append(Row([f"  {interval_name(other.interval)}", "", "", figures(term, other)[1], "", "", ""]))
+            rows.append(row)
+    if any(len(excerpt.rows) > MOST_ESTIMATES for excerpt in excerpts):
+        footnote += " All rows are in tidy(), and in the CSV and JSON reports."
     level = interval_header(excerpts[0].result.confidence) if excerpts else ""
     columns = [("", "l"), ("N", "r"), ("Estimate", "r"), (level, "r"), ("Test", "r"), ("p", "r"), ("Reading", "l")]
     methods = interval_methods((excerpt.result, row) for excerpt in excerpts for row in excerpt.rows)
-    return grid("", columns, rows, (f"Intervals: {methods}. " * bool(methods) + footnote).strip())
+    return grid("", columns, rows, (f"Intervals: {methods}. " * bool(methods) + footnote.strip()).strip())
 
 
-def columns_of(table: Table) -> Mapping[Any, Any]:
+def _estimate_rows(excerpt: Excerpt, *, readings: bool) -> Iterator[tuple[str, Row]]:
+    """Each row, with the heading that it belongs under."""
+    result = excerpt.result
+    headline, second, verdict = result.row(), second_intervals(result), result.verdict() if readings else None
+    # Where every estimate is about some pair of conditions, the pairs become headings.
+    by_pair = len(excerpt.rows) > 1 and all(compared(result, row) for row in excerpt.rows)
+    for row in excerpt.rows[:MOST_ESTIMATES]:
+        heading = ": ".join(filter(None, (excerpt.heading, row.comparison if by_pair else "")))
+        term, is_headline = result.terms[row.term], row.key == headline.key
+        cells = [term.label if by_pair else label(result, row), numbers.count(row.n), *figures(term, row)]
+        cells += ["" if readings else statistic(result, row), numbers.p_value(row.p_value)]
+        cells.append(verdict.span or verdict.band if verdict and is_headline else "")
+        yield heading, Row(cells, "strong" if excerpt.marked and is_headline else "plain")
+        if other := second.get(row.term):
+            yield heading, Row([f"  {interval_name(other.interval)}", "", "", figures(term, other)[1], "", "", ""])
+    if len(excerpt.rows) > MOST_ESTIMATES:
+        yield heading, _more(len(excerpt.rows) - MOST_ESTIMATES, len(cells))
+
+
+def columns_of(table: Table) -> Columns:
     """A table's columns, without the cost of a DataFrame."""
     return table.columns() if callable(table.columns) else table.columns
 
@@ -116,34 +125,33 @@ def columns_of(table: Table) -> Mapping[Any, Any]:
 def supporting_grids(tables: Iterable[tuple[str, Table]], source: str) -> list[Grid]:
     """Tables under their headings, stacked while they have the same columns. `source` says where all rows are."""
     found = [(heading, table.title, columns_of(table)) for heading, table in tables]
-    grids = []
-    for (title, names), run in groupby(found, lambda each: (each[1], tuple(each[2]))):
-        rows, align, cut = [], "", False
-        for heading, _, columns in run:
-            listed = [
-                list(column[: MOST_ROWS + 1] if np.ndim(column) else [column])
-                for column in map(_sliceable, columns.values())
-            ]
-            if not listed[0]:
-                continue
-            cells = [
-                _cells(name, values[:MOST_ROWS], first=at == 0)
-                for at, (name, values) in enumerate(zip(names, listed, strict=True))
-            ]
-            align = "l" + "".join("l" if isinstance(values[0], str) else "r" for values in listed[1:])
-            rows += [Row([heading], "group")] * bool(heading) + [Row(row) for row in zip(*cells, strict=True)]
-            if len(listed[0]) > MOST_ROWS:
-                cut, rest = True, len(columns[names[0]]) - MOST_ROWS
-                rows.append(Row([f"and {counted(rest, 'more row')}", *[""] * (len(names) - 1)]))
-        # The columns of a cross-table are the user's categories, which stay as they are.
-        header = list(map(str if " \\ " in str(names[0]) else _header, names))
-        footnote = f"All rows are in {source}." if cut else ""
-        grids.append(Grid(title, header, align, rows, footnote))
-    return grids
+    return [
+        _stacked(title, names, [(heading, columns) for heading, _, columns in run], source)
+        for (title, names), run in groupby(found, lambda each: (each[1], tuple(each[2])))
+    ]
 
 
-def _sliceable(column: Any) -> Any:
-    return column.to_numpy() if hasattr(column, "to_numpy") else column
+def _stacked(title: str, names: Sequence[object], parts: Sequence[tuple[str, Columns]], source: str) -> Grid:
+    rows, align, footnote = [], "", ""
+    for heading, columns in parts:
+        labels, *others = (list(islice(column, MOST_ROWS)) for column in columns.values())
+        if not labels:
+            continue
+        if names[0] in _OWN_LABELS:
+            labels = [name.replace("_", " ") for name in labels]
+        align = "l" + "".join("l" if isinstance(values[0], str) else "r" for values in others)
+        rows += [Row([heading], "group")] * bool(heading)
+        rows += map(Row, zip(map(str, labels), *map(_cells, names[1:], others), strict=True))
+        if rest := len(next(iter(columns.values()))) - len(labels):
+            rows.append(_more(rest, len(names)))
+            footnote = f"All rows are in {source}."
+    # The columns of a cross-table are the user's categories, which stay as they are.
+    header = [str(name) if " \\ " in str(names[0]) else _header(name) for name in names]
+    return Grid(title, header, align, rows, footnote)
+
+
+def _more(n_rows: int, n_columns: int) -> Row:
+    return Row([f"and {counted(n_rows, 'more row')}", *[""] * (n_columns - 1)])
 
 
 def _header(name: object) -> str:
@@ -151,9 +159,9 @@ def _header(name: object) -> str:
     return _HEADERS.get(text, text if text in _SYMBOLS else text[:1].upper() + text[1:].replace("_", " "))
 
 
-def _cells(name: object, values: Sequence[Any], *, first: bool) -> list[str]:
-    if first or not all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
-        return [str(value).replace("_", " ") if name in _OWN_LABELS else str(value) for value in values]
+def _cells(name: object, values: Sequence[Any]) -> list[str]:
+    if not all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
+        return list(map(str, values))
     if all(isinstance(value, Integral) for value in values):
         return list(map(numbers.count, values))
     shown = numbers.p_value if name == "p_value" else numbers.degrees if name == "df" else _to_suit(name, values)

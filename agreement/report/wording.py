@@ -1,5 +1,6 @@
 """Names and phrases that summaries and prose share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from agreement.bands import Bands
@@ -7,6 +8,12 @@ from agreement.bootstrap import BOOTSTRAPS
 from agreement.result import Estimate, Result
 
 MOST_NAMES = 8
+
+# The words that open our sentences and labels, and are not names.
+_COMMON_WORDS = re.compile(
+    r"(A|Agreement|Bias|Chance|Difference|Each|False|For|Hit|Intercept|Lower|Mean|No|Observed|Pairwise|Raw|Reliability"
+    r"|Repeatability|Scores|Signal|Slope|Specific|The|To|Unanimous|Upper|We|Within)(?![\w'′])"
+)
 
 _INTERVALS = {name: words for name, (words, _) in BOOTSTRAPS.items()} | {
     "f": "F distribution",
@@ -46,14 +53,22 @@ def interval_methods(rows: Iterable[tuple[Result, Estimate]]) -> str:
     uses: dict[str, dict[str, None]] = {}
     for result, row in rows:
         if row.interval:
-            uses.setdefault(interval_name(row.interval), {})[result.terms[row.term].label] = None
+            uses.setdefault(interval_name(row.interval), {})[uncapitalised(result.terms[row.term].label)] = None
     return "; ".join(name if len(uses) == 1 else f"{name} for {series(list(labels))}" for name, labels in uses.items())
 
 
+def compared(result: Result, row: Estimate) -> str:
+    """What an estimate compares, unless that only repeats its name."""
+    return "" if result.estimator in ("Correlation", "Comparison") else row.comparison
+
+
 def label(result: Result, row: Estimate) -> str:
-    """An estimate's name, with what it compares. A correlation's `comparison` only repeats its name."""
-    name = result.terms[row.term].label
-    return f"{name} ({row.comparison})" if row.comparison and result.estimator != "Correlation" else name
+    return result.terms[row.term].label + f" ({row.comparison})" * bool(compared(result, row))
+
+
+def uncapitalised(text: str) -> str:
+    """A sentence or a label as it reads inside another sentence."""
+    return text[0].lower() + text[1:] if _COMMON_WORDS.match(text) else text
 
 
 def series(items: Sequence[str], most: int | None = None) -> str:

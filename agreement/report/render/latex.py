@@ -1,17 +1,19 @@
 """LaTeX, which needs the packages booktabs, longtable and array."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
 from agreement.report.document import Block, Facts, Grid, Notes, Prose, Row, Section, clean
+from agreement.report.render.columns import extent, fitted_widths, natural_widths, shares
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho - sigma tau upsilon phi chi"
 _COMMANDS = (
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {chr(ord("α") + at): f"$\\{name}$" for at, name in enumerate(f"{_GREEK} psi omega".split()) if name != "-"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"}
-    | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}", '"': r"\texttt{\char34}", "-": "-{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", '"': r"\texttt{\char34}"}
     | {"′": "$'$", "″": "$''$", "²": "$^2$", "∞": r"$\infty$", "−": "$-$", "√": r"$\surd$", "Δ": r"$\Delta$"}
     | {"≤": r"$\leq$", "≥": r"$\geq$", "–": "--", "—": "---", "’": "'", "“": "``", "”": "''"}
 )
@@ -25,8 +27,12 @@ _PREAMBLE = r"""\documentclass{article}
 """
 # pdfLaTeX stops at a character that no font holds, so there its code point stands in.
 _FALLBACK = r"\providecommand{\unichar}[2]{\ifdefined\Umathcode #2\else{[}U+#1{]}\fi}"
+_TABLE_STYLE = r"\small\setlength{\LTpost}{1ex}\setlength{\tabcolsep}{4pt}"
 _CHARACTERS_PER_LINE = 105
-_NARROWEST_WRAPPED = 14
+_RAGGED = {"l": r"\raggedright", "r": r"\raggedleft"}
+_MINUS = re.compile(r"(?<![\w-])-(?=[\d∞])")
+# What would join the next character in a ligature, or be read as an option of the command before it.
+_STICKY = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?=[\[*])")
 
 
 def render(title: str, sections: Sequence[Section]) -> str:
@@ -44,7 +50,8 @@ def standalone(body: str) -> str:
 
 
 def escape(text: str) -> str:
-    return "".join(map(_character, unicodedata.normalize("NFC", clean(text))))
+    parts = _STICKY.split(_MINUS.sub("−", unicodedata.normalize("NFC", clean(text))))
+    return "{}".join("".join(map(_character, part)) for part in parts)
 
 
 @cache
@@ -72,7 +79,7 @@ def _table(grid: Grid) -> str:
     head += [r"\toprule", _row(Row(grid.header), n), r"\midrule", r"\endhead"]
     lines = [f"[l]{{{_columns(grid)}}}", *head, *(_row(row, n) for row in grid.rows), r"\bottomrule"]
     table = _environment("longtable", lines).replace("\n", "", 1)
-    return f"{{\\small\\setlength{{\\LTpost}}{{1ex}}\n{table}\n{escape(grid.footnote)}\\par}}"
+    return f"{{{_TABLE_STYLE}\n{table}\n{escape(grid.footnote)}\\par}}"
 
 
 def _unboxed(text: str) -> str:
@@ -82,24 +89,19 @@ def _unboxed(text: str) -> str:
 
 def _columns(grid: Grid) -> str:
     """Natural columns if the table fits the page, and else wrapped ones that share out the line."""
-    content = [max(map(len, column)) + 3 for column in grid.columns()]
-    if sum(max(size, len(name) + 3) for size, name in zip(content, grid.header, strict=True)) <= _CHARACTERS_PER_LINE:
+    if extent(natural_widths(grid)) <= _CHARACTERS_PER_LINE:
         return grid.align
-    sizes = [
-        max(size if side == "r" else min(size, 2 * _NARROWEST_WRAPPED), *(len(word) + 4 for word in name.split()), 1)
-        for size, name, side in zip(content, grid.header, grid.align, strict=True)
-    ]
-    ragged, total = {"l": "raggedright", "r": "raggedleft"}, max(sum(sizes), _CHARACTERS_PER_LINE)
+    widths = fitted_widths(grid, _CHARACTERS_PER_LINE)
     return "".join(
-        rf">{{\{ragged[side]}\arraybackslash}}p{{\dimexpr {size / total:.3f}\linewidth-2\tabcolsep}}"
-        for size, side in zip(sizes, grid.align, strict=True)
+        rf">{{{_RAGGED[side]}\arraybackslash}}p{{\dimexpr {share:.4f}\linewidth-2\tabcolsep}}"
+        for share, side in zip(shares(widths, _CHARACTERS_PER_LINE), grid.align, strict=True)
     )
 
 
 def _row(row: Row, n_columns: int) -> str:
     if row.style == "group":
         return rf"\multicolumn{{{n_columns}}}{{@{{}}l}}{{{_unboxed(row.cells[0])}}} \\*"
-    cells = [escape(cell).replace("-{}", "$-$") if cell[:1] in "-[" else escape(cell) for cell in row.cells]
+    cells = [r"\quad " * cell.startswith("  ") + escape(cell) for cell in row.cells]
     return " & ".join(rf"\textbf{{{cell}}}" if row.style == "strong" else cell for cell in cells) + r" \\"
 
 

@@ -8,11 +8,9 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from agreement.report.document import Block, Facts, Grid, Notes, Prose, Row, Section, clean
+from agreement.report.render.columns import GAP, WIDEST_NAME, extent, fitted_widths
 
 WIDTH = 100
-_GAP = "  "
-_NARROWEST_WRAPPED = 16
-_WIDEST_NAME = 30
 _NUMBER = re.compile(r"-?[\d,]+(\.\d+)?")
 
 
@@ -22,7 +20,7 @@ def render(title: str, sections: Sequence[Section]) -> str:
         if heading := _wrap(clean(section.title), WIDTH) if section.title else []:
             heading.append("=" * max(map(cell_len, heading)))
         body = "\n\n".join("\n".join(line.rstrip() for line in _lines(block)) for block in section.blocks)
-        parts.append("\n".join([*heading, body]))
+        parts.append("\n".join([*heading, "", body] if heading else [body]))
     return "\n\n".join(parts)
 
 
@@ -34,9 +32,9 @@ def _lines(block: Block) -> Iterator[str]:
             for item in items:
                 yield from _hanging("- ", clean(item))
         case Facts(items):
-            width = min(max(cell_len(clean(name)) for name, _ in items), _WIDEST_NAME) + 1
+            width = min(max(cell_len(clean(name)) for name, _ in items), WIDEST_NAME) + 1
             for name, value in items:
-                yield from _side_by_side([clean(name) + ":", clean(value)], [width, WIDTH - width - len(_GAP)], "ll")
+                yield from _side_by_side([clean(name) + ":", clean(value)], [width, WIDTH - width - GAP], "ll")
         case Grid():
             yield from _table(block)
 
@@ -44,8 +42,9 @@ def _lines(block: Block) -> Iterator[str]:
 def _wrap(text: str, width: int) -> list[str]:
     if cell_len(text) <= width:
         return [text]
+    lines = textwrap.wrap(text, width, subsequent_indent="  " * text.startswith("  "), break_on_hyphens=False)
     # textwrap counts characters, and some take two cells.
-    return [part for line in textwrap.wrap(text, width, break_on_hyphens=False) for part in chop_cells(line, width)]
+    return [part for line in lines for part in chop_cells(line, width)]
 
 
 def _hanging(lead: str, text: str) -> Iterator[str]:
@@ -54,29 +53,32 @@ def _hanging(lead: str, text: str) -> Iterator[str]:
 
 
 def _table(grid: Grid) -> Iterator[str]:
-    header = [clean(name) for name in grid.header]
-    rows = [Row([clean(cell) for cell in row.cells], row.style) for row in grid.rows]
-    margin = "  " if any(row.style != "plain" for row in rows) else ""
-    columns = grid._replace(rows=rows).columns()
-    cells = [_on_points(column) if side == "r" else column for column, side in zip(columns, grid.align, strict=True)]
+    grid = _tidied(grid)
+    margin = "  " if any(row.style != "plain" for row in grid.rows) else ""
     if grid.caption:
         yield from _wrap(clean(grid.caption), WIDTH)
-    for panel in _panels(_widths(header, cells, grid.align, WIDTH - len(margin)), WIDTH - len(margin)):
+    for panel in _panels(fitted_widths(grid, WIDTH - len(margin)), WIDTH - len(margin)):
         widths, align = list(panel.values()), "".join(grid.align[at] for at in panel)
-        rule = "-" * (len(margin) + _extent(widths))
-        yield rule
-        yield from (margin + line for line in _side_by_side([header[at] for at in panel], widths, align))
-        yield rule
-        body = zip(*(cells[at] for at in panel), strict=True)
-        for row in rows:
-            if row.style == "group":
-                yield from _wrap(row.cells[0], WIDTH)
+        rule = "-" * (len(margin) + extent(widths))
+        header = _side_by_side([grid.header[at] for at in panel], widths, align)
+        yield from (rule, *(margin + line for line in header), rule)
+        for cells, style in grid.rows:
+            if style == "group":
+                yield from _wrap(cells[0], WIDTH)
                 continue
-            for at, line in enumerate(_side_by_side(next(body), widths, align)):
-                yield ("> " if row.style == "strong" and not at else margin) + line
+            first, *rest = _side_by_side([cells[at] for at in panel], widths, align)
+            yield from (("> " if style == "strong" else margin) + first, *(margin + line for line in rest))
     yield rule
     if grid.footnote:
         yield from _wrap(clean(grid.footnote), WIDTH)
+
+
+def _tidied(grid: Grid) -> Grid:
+    """The table with harmless cells, and its numbers lined up."""
+    sides = zip(grid.columns(), grid.align, strict=True)
+    body = zip(*(_on_points(column) if side == "r" else column for column, side in sides), strict=True)
+    rows = [Row(list(map(clean, cells if style == "group" else next(body))), style) for cells, style in grid.rows]
+    return grid._replace(header=list(map(clean, grid.header)), rows=rows)
 
 
 def _on_points(column: Sequence[str]) -> Sequence[str]:
@@ -88,42 +90,19 @@ def _on_points(column: Sequence[str]) -> Sequence[str]:
     return [cell + " " * (longest - fractions.get(cell, longest)) for cell in column]
 
 
-def _widths(header: Sequence[str], cells: Sequence[Sequence[str]], align: str, room: int) -> list[int]:
-    """Natural widths if they fit. Otherwise headers wrap, and then the widest columns of words."""
-    content = [max(map(cell_len, column)) for column in cells]
-    widths = [max(width, cell_len(name)) for width, name in zip(content, header, strict=True)]
-    if _extent(widths) > room:
-        words = [min(max(map(cell_len, name.split()), default=1), _WIDEST_NAME) for name in header]
-        widths = [min(max(pair), room) for pair in zip(content, words, strict=True)]
-    wordy = [at for at, side in enumerate(align) if side == "l"]
-    for cap in range(room, _NARROWEST_WRAPPED - 1, -1) if _extent(widths) > room else ():
-        capped = [min(width, cap) if at in wordy else width for at, width in enumerate(widths)]
-        if _extent(capped) <= room:
-            return capped
-    return (
-        widths
-        if _extent(widths) <= room
-        else [min(w, _WIDEST_NAME) if a == "l" else w for w, a in zip(widths, align, strict=True)]
-    )
-
-
 def _panels(widths: Sequence[int], room: int) -> list[dict[int, int]]:
     """Share out the columns among tables that fit, each with the first column."""
     panels = [{0: widths[0]}]
     for at, width in enumerate(widths[1:], 1):
-        if len(panels[-1]) > 1 and _extent([*panels[-1].values(), width]) > room:
+        if len(panels[-1]) > 1 and extent([*panels[-1].values(), width]) > room:
             panels.append({0: widths[0]})
         panels[-1][at] = width
     return panels
 
 
-def _extent(widths: Sequence[int]) -> int:
-    return sum(widths) + len(_GAP) * (len(widths) - 1)
-
-
 def _side_by_side(cells: Sequence[str], widths: Sequence[int], align: str) -> Iterator[str]:
     for parts in zip_longest(*map(_wrap, cells, widths), fillvalue=""):
-        yield _GAP.join(map(_pad, parts, widths, align))
+        yield (" " * GAP).join(map(_pad, parts, widths, align))
 
 
 def _pad(text: str, width: int, side: str) -> str:

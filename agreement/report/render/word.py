@@ -12,14 +12,15 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
 from agreement.report.document import Block, Facts, Grid, Notes, Prose, Row, Section, clean
+from agreement.report.render.columns import fitted_widths, shares
 
 _SIDES = {"l": WD_ALIGN_PARAGRAPH.LEFT, "r": WD_ALIGN_PARAGRAPH.RIGHT}
 # A statistical symbol, where its value or its degrees of freedom follow.
 _SYMBOL = re.compile(r"(?<![\w'])(SD|[MFNWnprtz])(?=\(\d| [=<>] )")
 _RULE = 'w:val="single" w:sz="6" w:color="000000"'
 _TEXT_WIDTH = Cm(17)
-_CHARACTER_WIDTH = Cm(0.17)
-_WIDEST_COLUMN = 45
+_CHARACTERS_PER_LINE = 100
+_FONT = "Times New Roman"
 
 
 def render(title: str, sections: Sequence[Section]) -> bytes:
@@ -40,7 +41,7 @@ def _blank_document() -> Any:
     document.core_properties.author = document.core_properties.comments = ""
     page = document.sections[0]
     page.left_margin = page.right_margin = Cm(2.2)
-    document.styles["Normal"].font.size = Pt(11)
+    document.styles["Normal"].font.name, document.styles["Normal"].font.size = _FONT, Pt(11)
     for name in ("Heading 1", "Heading 2"):
         document.styles[name].font.color.rgb = RGBColor(0, 0, 0)
     for name, space in (("Cell", 1), ("Table note", 6)):
@@ -72,7 +73,9 @@ def _add_table(document: Any, grid: Grid) -> None:
     if grid.caption:
         caption = document.add_paragraph()
         caption.add_run(clean(grid.caption)).italic = caption.paragraph_format.keep_with_next = True
-    table, widths = document.add_table(0, len(grid.header)), _widths(grid)
+    table = document.add_table(0, len(grid.header))
+    line_shares = shares(fitted_widths(grid, _CHARACTERS_PER_LINE), _CHARACTERS_PER_LINE)
+    widths = [round(share * _TEXT_WIDTH) for share in line_shares]
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
@@ -97,17 +100,6 @@ def _add_table(document: Any, grid: Grid) -> None:
             run = paragraph.add_run(clean(text))
             run.bold, run.italic = row.style == "strong", row.style == "group"
     document.add_paragraph(clean(grid.footnote), "Table note")
-
-
-def _widths(grid: Grid) -> list[int]:
-    """Widths that follow the text, with the columns of words giving way where the page is too narrow."""
-    sizes = [min(max(map(len, column)), _WIDEST_COLUMN) for column in grid.columns()]
-    words = [max(map(len, name.split()), default=0) for name in grid.header]
-    widths = [(max(pair) + 4) * _CHARACTER_WIDTH for pair in zip(sizes, words, strict=True)]
-    wordy = sum(width for width, side in zip(widths, grid.align, strict=True) if side == "l")
-    kept = min(max((wordy - sum(widths) + _TEXT_WIDTH) / wordy, 0.5), 1.3)
-    scaled = [width * kept if side == "l" else width for width, side in zip(widths, grid.align, strict=True)]
-    return [round(width * min(_TEXT_WIDTH / sum(scaled), 1)) for width in scaled]
 
 
 def _element(name: str, content: str = "") -> Any:
