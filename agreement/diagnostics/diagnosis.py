@@ -1,0 +1,275 @@
+"""The diagnosis of a panel of raters."""
+
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from agreement import limits
+from agreement.base import Estimator, draw_seed
+from agreement.bootstrap import Kernel, keyed
+from agreement.data.ratings import Ratings
+from agreement.diagnostics.flags import Flags, Rules, notes_on
+from agreement.diagnostics.tables import supporting_tables
+from agreement.diagnostics.traits import Measure, RaterTraits, is_nominal
+from agreement.errors import DataError, check_between
+from agreement.estimators.icc import ICC
+from agreement.estimators.kappa import Kappa
+from agreement.numerics.arrays import Floats
+from agreement.result import Columns, Estimate, Key, Result, Table, Term
+
+RATERS = limits.PAIRED_CONDITIONS._replace(what="raters for a diagnosis")
+RATING_PAIRS = limits.Limit("pairs of ratings of one subject for a diagnosis", 20_000_000)
+RATER_CATEGORIES = limits.Limit("raters times categories for a diagnosis", 10_000)
+
+_OVERALL: Key = "coefficient", ""
+_MIN_SEVERITY = {False: 0.3, True: 0.25}
+_MEANINGS = {
+    False: {
+        "Severity": "the rater's scores minus the median rater's, on the same subjects",
+        "Noise": "the SD of the rater's errors",
+    },
+    True: {
+        "Severity": "the rater's share of a category minus the median rater's, on the same subjects",
+        "Noise": "disagreement with a typical rater, less what the rater's category shares force",
+    },
+}
+
+
+class RaterDiagnosis(Estimator):
+    """Each rater's severity and noise, and the panel's coefficient without that rater.
+
+    It takes up to 100 raters, who need not all rate every subject, and needs three to flag one.
+
+    Args:
+        coefficient: An unfitted estimator for the panel's agreement. By default ICC(2,1) for continuous scores,
+            and otherwise kappa on all subjects rated twice or more, with quadratic weights for ordinal scores.
+        min_severity: The smallest severity worth a flag, in SDs of the ratings. By default 0.3, or 0.25 for
+            nominal and binary scores.
+        min_noise: The smallest noise worth a flag, as a multiple of the typical rater's error SD or error rate.
+        categories: The whole scale, in order.
+
+    The default intervals are "jackknife" for severity and noise, and the coefficient's own for the rest. Tables
+    are `flags_`, `raters_`, `pairs_`, `disputed_` and `subjects_`; for categories also `confusions_` and
+    `homogeneity_`; and for nominal and binary scores `category_shifts_`.
+    """
+
+    coefficient: Estimator | None = None
+    min_severity: float | None = None
+    min_noise: float = 1.3
+    categories: Sequence[Hashable] | None = None
+
+    title = "Rater diagnosis"
+    terms = {
+        "coefficient": Term("Coefficient"),
+        "without": Term("Coefficient without the rater"),
+        "severity": Term("Severity"),
+        "noise": Term("Noise", 0),
+    }
+    needs = "paired"
+    intervals = ("jackknife",)
+    invariances = ("condition order",)
+    plots = ("raters",)
+
+    @property
+    def flagged_(self) -> dict[Hashable, str]:
+        """Each flagged rater, with "severity", "noise" or "severity and noise"."""
+        return dict(self.flags_["flag"])
+
+    def check_options(self) -> None:
+        super().check_options()
+        if not isinstance(self.coefficient, Estimator | None) or isinstance(self.coefficient, RaterDiagnosis):
+            raise DataError(f"coefficient must be an estimator such as ICC(), not {self.coefficient!r}.")
+        if self.min_severity not in (None, 0):
+            check_between("min_severity", self.min_severity, 0, math.inf)
+        if self.min_noise != 1:
+            check_between("min_noise", self.min_noise, 1, math.inf)
+
+    def select(self, ratings: Ratings) -> Ratings:
+        ratings = super().select(ratings)
+        RATERS.check(ratings.n_conditions, "Diagnose the raters with the most ratings, or one group at a time.")
+        RATING_PAIRS.check(ratings.weights[0] @ (ratings.per_subject * (ratings.per_subject - 1) / 2))
+        if ratings.kind != "continuous":
+            RATER_CATEGORIES.check(ratings.n_conditions * len(ratings.categories().labels))
+        return ratings
+
+    def resample_cost(self, ratings: Ratings) -> int:
+        return len(ratings.score) + 30 * (ratings.n_conditions + 3) ** 2
+
+    def kernel(self, ratings: Ratings) -> Kernel:
+        with np.errstate(all="ignore"):
+            traits = RaterTraits(ratings)
+        model, estimator = traits.resampler(), self._coefficient(ratings, None)
+        coefficients = [
+            (key, result.row().key, estimator.kernel(result.ratings), result.ratings.subjects)
+            for key, result in self._panels(estimator, ratings)
+            if isinstance(result, Result) and result.ratings
+        ]
+
+        def evaluate(weights: Floats) -> dict[Key, Floats]:
+            values = {key: keyed(kernel(weights[:, kept]))[own] for key, own, kernel, kept in coefficients}
+            for term, columns in zip(("severity", "noise"), traits.values(model(weights)), strict=True):
+                values |= {(term, str(rater)): columns[:, at] for at, rater in enumerate(ratings.conditions)}
+            return values
+
+        return evaluate
+
+    def evaluate(self, ratings: Ratings, method: str | None) -> Result:
+        traits, raters = RaterTraits(ratings), ratings.conditions
+        severity, noise = traits.severity(self.confidence), traits.noise(self.confidence)
+        min_severity = _MIN_SEVERITY[traits.nominal] if self.min_severity is None else self.min_severity
+        rules = Rules(self.confidence, min_severity, self.min_noise)
+        flags = Flags.of(traits, severity, noise, rules)
+        reasons = flags.reasons(traits, severity.estimate, ratings.scale.labels)
+
+        fits = dict(self._panels(self._coefficient(ratings, method), ratings))
+        if isinstance(whole := fits[_OVERALL], DataError):
+            raise whole
+        rows = [_coefficient_row(key, fit) for key, fit in fits.items()]
+        term = whole.terms[whole.headline]
+        notes = notes_on(traits, reasons, raters) + _notes_on_coefficients(term.label, fits)
+        # With two raters there is no coefficient without one.
+        without = np.array([row.estimate for row in rows[1:]] or [math.nan] * 2)
+        columns = _rater_columns(ratings, traits, severity, noise, flags)
+        columns |= {"without": without, "change": without - rows[0].estimate, "flag": flags.names()}
+        flagged = np.flatnonzero(flags.severe | flags.noisy)
+        named = {"flag": flags.names(), "reason": reasons}
+        flag_columns = {name: [column[at] for at in flagged] for name, column in named.items()}
+        tables = {
+            "flags": Table("Flagged raters", {"rater": raters[flagged]} | flag_columns),
+            "raters": Table("Raters", columns),
+        }
+        if traits.nominal:
+            shifts = dict(zip(ratings.scale.labels, traits.shifts.T, strict=True))
+            title = "Each rater's share of each category, minus the median rater's"
+            tables["category_shifts"] = Table(title, {"rater \\ category": raters} | shifts, long=True)
+        tables |= supporting_tables(ratings)
+        replicates = {
+            key: fit.resampling.replicates[fit.row().key]
+            for key, fit in fits.items()
+            if isinstance(fit, Result) and fit.resampling and fit.row().key in fit.resampling.replicates
+        }
+        rule = (
+            f"p < {1 - self.confidence:.3g} after Bonferroni's correction for the raters, and a severity of {min_severity:g} SD "
+            f"or {self.min_noise:g} times the typical error"
+        )
+        return self.make_result(
+            [*rows, *_rows("severity", severity, ratings, traits), *_rows("noise", noise, ratings, traits)],
+            terms={
+                **self.terms,
+                "coefficient": term,
+                "without": term._replace(label=f"{term.label} without", alias=""),
+            },
+            details=_MEANINGS[traits.nominal] | {"Flagged at": rule},
+            settings={
+                "nominal": traits.nominal,
+                "panel": whole,
+                "panel_of": traits.panel.tolist(),
+                "peers": [list(map(str, raters[peers])) for peers in traits.peers],
+                "separable": traits.separable.tolist(),
+                "typical_noise": traits.typical_noise.tolist(),
+            },
+            tables=tables,
+            notes=tuple(notes),
+            method=(
+                "Each rater's severity was its least-squares effect about the median rater, and its noise came from "
+                f"its differences from the other raters, with jackknife tests. Raters were flagged at {rule}."
+            ),
+            references=(
+                "grubbs1948",
+                *["pontius2011"] * traits.nominal,
+                *_homogeneity_sources(tables),
+                *whole.references,
+            ),
+            statistic_name="t",
+            resampling=whole.resampling and whole.resampling._replace(replicates=replicates),
+        )
+
+    def _coefficient(self, ratings: Ratings, method: str | None) -> Estimator:
+        """The panel's estimator under this one's options. It makes intervals only beside the jackknife's."""
+        estimator = copy(self.coefficient)
+        if estimator is None and ratings.kind == "continuous" and not is_nominal(ratings):
+            estimator = ICC()
+        if estimator is None:
+            variant = "cohen" if ratings.n_conditions == 2 else "fleiss"
+            weights = None if is_nominal(ratings) else "quadratic"
+            estimator = Kappa(method=variant, weights=weights, subjects="available")
+        return estimator.set_params(
+            confidence=self.confidence,
+            interval=estimator.interval if method == "jackknife" else None,
+            n_resamples=self.n_resamples,
+            random_state=draw_seed(self.random_state),
+            n_jobs=self.n_jobs,
+        )
+
+    @staticmethod
+    def _panels(estimator: Estimator, ratings: Ratings) -> Iterator[tuple[Key, Result | DataError]]:
+        """The coefficient of the whole panel, then without each rater. Subjects are named by their position."""
+        numbered = replace(ratings, subjects=pd.RangeIndex(len(ratings.subjects)), notes=())
+        yield _OVERALL, estimator.fit_many([numbered])[0]
+        for at, rater in enumerate(ratings.conditions if ratings.n_conditions > 2 else ()):
+            yield ("without", str(rater)), estimator.fit_many([numbered.where(ratings.condition != at)])[0]
+
+
+def diagnose(
+    data: Any,
+    *,
+    subject: Hashable = None,
+    condition: Hashable = None,
+    score: Hashable = None,
+    wide: Sequence[Hashable] | None = None,
+    **options: Any,
+) -> RaterDiagnosis:
+    """Find the raters, categories and subjects behind a lack of agreement: `RaterDiagnosis(**options).fit(...)`."""
+    return (
+        RaterDiagnosis().set_params(**options).fit(data, subject=subject, condition=condition, score=score, wide=wide)
+    )
+
+
+def _coefficient_row(key: Key, fit: Result | DataError) -> Estimate:
+    if isinstance(fit, DataError):
+        return Estimate(*key)
+    row = fit.row()
+    return Estimate(*key, row.estimate, row.std_error, row.ci_low, row.ci_high, row.interval, n=row.n)
+
+
+def _notes_on_coefficients(label: str, fits: dict[Key, Result | DataError]) -> list[str]:
+    notes = []
+    for (_, rater), fit in fits.items():
+        if isinstance(fit, DataError) or math.isnan(fit.row().estimate):
+            cause = str(fit) if isinstance(fit, DataError) else " ".join(fit.notes)
+            notes.append(f"{label}{f' without {rater!r}' * bool(rater)} is undefined. {cause}".strip())
+            if not rater:
+                break
+    return notes
+
+
+def _homogeneity_sources(tables: dict[str, Table]) -> tuple[str, ...]:
+    return ("mcnemar1947", "stuart1955", "bhapkar1966") * ("homogeneity" in tables)
+
+
+def _rows(term: str, measure: Measure, ratings: Ratings, traits: RaterTraits) -> Iterator[Estimate]:
+    for at, rater in enumerate(ratings.conditions):
+        cells: dict[str, Any] = {name: float(column[at]) for name, column in measure._asdict().items()}
+        interval = "" if math.isnan(cells["ci_low"]) else "jackknife"
+        yield Estimate(term, str(rater), interval=interval, n=int(traits.n[at]), **cells)
+
+
+def _rater_columns(
+    ratings: Ratings, traits: RaterTraits, severity: Measure, noise: Measure, flags: Flags
+) -> dict[str, Any]:
+    category: Columns = {"category": ratings.scale.labels[traits.category]} if traits.nominal else {}
+    return {
+        "rater": ratings.conditions,
+        "n": traits.n,
+        **category,
+        "severity": severity.estimate,
+        "severity_p": flags.severity_p,
+        "noise": noise.estimate,
+        "error_ratio": traits.error_ratio,
+        "noise_p": flags.noise_p,
+    }

@@ -1,0 +1,15 @@
+{% for part, key in settings.parts %}
+{% set name = "first" if loop.first else "second" %}
+{% set source = sections | selectattr("result", "sameas", part) | first %}
+{% if source is defined and source.template %}
+estimate_of <- {% include "shared/part.R" %}
+{{ name }} <- estimate_of(droplevels(transform(
+  subset({{ source.frame }}, !is.na(score)),
+  subject = factor(subject, unique(subject)),
+  condition = factor(condition, {{ source.ratings.conditions | map("string") | r }})
+)))
+{% else %}
+{{ name }} <- NA
+{% endif %}
+{% endfor %}
+rows(c("difference", "first", "second"), c(first - second, first, second), {{ result.row().comparison | r }})
