@@ -10,6 +10,8 @@ Objective = Callable[[Floats, Codes], tuple[Floats, Floats]]
 
 _DIFFERENCE = 1e-4
 _CONVERGED = 1e-6  # the step after one this small is of the order of its square
+# Over shorter steps than this, the change in value can be lost in rounding while the gradient is still good.
+_TRUSTED = 1e-3
 _LONGEST_STEP = 3.0
 _MOST_ITERATIONS = 200
 
@@ -27,13 +29,16 @@ def minimise(objective: Objective, start: Floats) -> tuple[Floats, Floats]:
     for _ in range(_MOST_ITERATIONS):
         trial = np.maximum(point[active] + step[active], 0)
         values, gradients = objective(trial + offsets, active)
-        better = values[0] <= lowest[active] + 1e-13 * np.abs(values[0])
-        better &= np.isfinite(gradients).all((0, 2))
+        taken = np.abs(step[active]).max(-1)
+        better = ((values[0] <= lowest[active]) | (taken < _TRUSTED)) & np.isfinite(gradients).all((0, 2))
         step[active[~better]] /= 4
         moved = active[better]
         point[moved], lowest[moved] = trial[better], values[0, better]
         step[moved] = _newton_step(trial[better], gradients[:, better])
-        active = active[np.abs(step[active]).max(-1) > _CONVERGED]
+        proposed = np.abs(step[active]).max(-1)
+        stalled = better & (taken > 0) & (taken < _TRUSTED) & (proposed >= taken)
+        step[active[stalled]] = 0
+        active = active[(proposed > _CONVERGED) & ~stalled]
         if not len(active):
             break
     point[active] = np.nan

@@ -160,10 +160,15 @@ class MixedModel:
         scale = np.where(np.arange(width - 1) < k, ratios[..., 1:2], 1.0)
         equations = products[..., :-1, :-1] * scale[..., None, :]
         equations[..., range(k), range(k)] += 1
-        inverse = np.linalg.inv(equations)
-        solution = (inverse @ products[..., :-1, -1:])[..., 0]
+        # Solving for the score's column directly is accurate where multiplying it by the inverse is not.
+        targets = np.broadcast_to(np.eye(width - 1, width), products[..., :-1, :].shape).copy()
+        targets[..., -1] = products[..., :-1, -1]
+        solved = np.linalg.solve(equations, targets)
+        inverse, solution = solved[..., :-1], solved[..., -1]
         contrast = np.concatenate([-scale * solution, np.ones_like(solution[..., :1])], -1)
-        residual_squares = (contrast * products[..., -1, :]).sum(-1)
+        # As a minimum over the solution, this form is barely moved by rounding error in it.
+        penalty = (solution[..., :k] ** 2).sum(-1)
+        residual_squares = np.einsum("...i,...ij,...j", contrast, products, contrast) + ratios[..., 1] * penalty
         residual = residual_squares / (sums.subjects @ sizes - (width - 1 - k))
         deviance = deviance + np.linalg.slogdet(equations)[1] + residual_squares / residual * np.log(residual)
 
@@ -171,11 +176,13 @@ class MixedModel:
         sensitivity = contrast[..., :, None] * (contrast / residual[..., None])[..., None, :]
         sensitivity[..., :-1, :-1] += scale[..., :, None] * inverse
         by_size = (sums.between @ sensitivity.reshape(*shrink.shape[:-1], -1, 1))[..., 0]
-        gradient = [
-            (sums.subjects * sizes * shrink + shrink_slope * by_size).sum(-1),
-            np.einsum("...ij,...ij", inverse[..., :k, :], products[..., :k, :-1])
-            - (solution[..., :k] ** 2).sum(-1) / residual,
-        ]
+        # Two equal forms of one trace, which are accurate at large and at small ratios.
+        trace = np.where(
+            ratios[..., 1] * self._scales[1] > 1,
+            (k - np.einsum("...jj", inverse[..., :k, :k])) / np.maximum(ratios[..., 1], 1 / self._scales[1]),
+            np.einsum("...ij,...ij", inverse[..., :k, :], products[..., :k, :-1]),
+        )
+        gradient = [(sums.subjects * sizes * shrink + shrink_slope * by_size).sum(-1), trace - penalty / residual]
         if clustered:
             projected = totals @ sensitivity
             quadratic, mixed = (projected * totals).sum(-1), (projected * slopes).sum(-1)
