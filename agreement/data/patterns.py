@@ -29,11 +29,9 @@ def pattern_codes(ratings: Ratings, *, exchangeable: bool) -> Codes:
     codes, labels, _ = ratings.scale
     size = len(labels) * (1 if exchangeable else ratings.n_conditions)
     cell = codes if exchangeable else ratings.condition * len(labels) + codes
-    if size > len(cell):
-        cell, size = pd.factorize(cell)[0], len(cell)
-    # A pattern's key is a sum of random 64-bit numbers, so a million patterns collide with chance 3e-8.
-    cell_keys = np.random.default_rng(0).integers(2**64, size=size, dtype=np.uint64)
-    totals = cell_keys[cell].cumsum()[ratings.per_subject.cumsum() - 1]
+    # A pattern's key is a sum of 64-bit hashes, so a million patterns collide with a chance of 3e-8.
+    hashes = pd.util.hash_array(cell + 1) if size > len(cell) else pd.util.hash_array(np.arange(1, size + 1))[cell]
+    totals = hashes.cumsum()[ratings.per_subject.cumsum() - 1]
     return pd.factorize(np.diff(totals, prepend=np.uint64(0)), sort=True)[0]
 
 

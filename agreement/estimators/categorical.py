@@ -1,6 +1,7 @@
 """What the coefficients for categories share: the choice of subjects, weights, tables and large-sample errors."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -52,8 +53,8 @@ class CategoricalEstimator(Estimator):
         n_complete, n_paired = frequency @ (sizes == ratings.n_conditions), frequency @ (sizes > 1)
         sparse = self.subjects == "auto" and 2 * n_complete < n_paired and not self._complete_only
         if not sparse and self.subjects != "available":
-            return select_subjects(ratings, "complete")
-        ratings = select_subjects(ratings, self._available)
+            return _select_on_whole_scale(ratings, "complete")
+        ratings = _select_on_whole_scale(ratings, self._available)
         if sparse:
             ratings = ratings.noted(
                 f"Only {n_complete:,.0f} of the {n_paired:,.0f} subjects with two or more ratings were rated "
@@ -169,6 +170,14 @@ class ChanceCorrectedEstimator(CategoricalEstimator):
         if self.weights is None:
             return "none"
         return self.weights if isinstance(self.weights, str) else "custom matrix"
+
+
+def _select_on_whole_scale(ratings: Ratings, needs: Needs) -> Ratings:
+    """A number that only the dropped subjects got is still a category, as a label would be."""
+    selected, (codes, labels, _) = select_subjects(ratings, needs), ratings.scale
+    if len(selected.scale.labels) == len(labels):
+        return selected
+    return select_subjects(replace(ratings, score=codes.astype(float), labels=labels, ordered=False), needs)
 
 
 def panel_of(ratings: Ratings) -> Panel:

@@ -148,8 +148,8 @@ class Kappa(ChanceCorrectedEstimator):
 def _irr_order(ratings: Ratings) -> list[object]:
     """The used categories in the order of irr::kappa2: numbers as text, labels after the richer condition."""
     codes, labels, _ = ratings.scale
-    if ratings.labels is None:
-        return sorted(labels, key=lambda value: f"{value:.15g}")
+    if labels.dtype.kind in "iuf":
+        return sorted(labels[np.unique(codes)], key=lambda value: f"{value:.15g}")
     used = [sorted(labels[np.unique(codes[ratings.condition == j])], key=lambda x: str(x).lower()) for j in (0, 1)]
     return list(dict.fromkeys(label for own in sorted(used, key=len, reverse=True) for label in own))
 
