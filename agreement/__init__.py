@@ -22,6 +22,7 @@ _HOMES = {
     "MeasurementError": "estimators.measurement_error",
     "PassingBablok": "estimators.passing_bablok",
     "PercentAgreement": "estimators.percent",
+    "RaterDiagnosis": "diagnostics",
     "Ratings": "data.ratings",
     "Result": "result",
     "SignalDetection": "estimators.signal_detection",
@@ -35,7 +36,7 @@ _HOMES = {
     "read": "data.files",
     "wide_to_long": "data.reshape",
 }
-_MODULES = ("bands", "datasets", "planning")
+_MODULES = ("bands", "datasets", "planning", "testing")
 
 __all__ = [*_HOMES, *_MODULES]
 

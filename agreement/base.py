@@ -1,6 +1,7 @@
 """The estimator contract: options in the constructor, `fit` for the data, one `result_`."""
 
 import math
+import re
 import secrets
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -78,9 +79,10 @@ class Estimator(_Options, EstimatorViews):
     choices: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     #: Its sources: keys in the bibliography, or whole citations.
     citations: ClassVar[tuple[str, ...]] = ()
-    #: What leaves the headline unchanged, of "shift", "scale", "relabelling" and "condition order".
+    #: What leaves the headline unchanged under default options, of "shift", "scale", "relabelling" and "condition order".
     invariances: ClassVar[tuple[str, ...]] = ()
-    #: An R expression for the headline, in terms of `wide`, a matrix with a row per subject.
+    #: An R expression for the headline, in terms of `wide`, a matrix with a row per subject. `{option}`
+    #: stands for that option's value.
     r_expression: ClassVar[str] = ""
     #: The plots that suit it, the natural one first.
     plots: ClassVar[tuple[str, ...]] = ("forest",)
@@ -192,7 +194,7 @@ class Estimator(_Options, EstimatorViews):
             "headline": next(iter(self.terms)),
             "references": self.citations,
             "bands": self.bands,
-            "r_expression": self.r_expression,
+            "r_expression": self._r_expression(),
             "plots": self.plots,
         }
         return Result(estimates=tuple(estimates), estimator=type(self).__name__, **declared | parts)
@@ -206,6 +208,9 @@ class Estimator(_Options, EstimatorViews):
     def patterns(ratings: Ratings, *, exchangeable: bool) -> Ratings:
         """One subject for each pattern of scores, with its count."""
         return collapse(ratings, exchangeable=exchangeable)
+
+    def _r_expression(self) -> str:
+        return re.sub(r"\{(\w+)\}", lambda name: str(self.get_params().get(name[1], name[0])), self.r_expression)
 
     def _fit(self, data: Any, **roles: Any) -> Self:
         self.result_ = self._result_for(as_ratings(data, categories=getattr(self, "categories", None), **roles))

@@ -1,0 +1,5 @@
+"""Tools for testing an estimator of your own. `agreement.testing.strategies` needs Hypothesis."""
+
+from agreement.testing.contract import check_estimator
+
+__all__ = ["check_estimator"]
