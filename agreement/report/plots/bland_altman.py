@@ -1,6 +1,7 @@
 """The Bland-Altman plot: each pair's difference against its mean."""
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from agreement.errors import DataError, listing
 from agreement.report.numbers import apa_number
 from agreement.report.plots import style
 from agreement.report.plots.labels import LineLabels
-from agreement.report.plots.lettering import plain
-from agreement.result import Estimate, Result
+from agreement.report.plots.lettering import fitted, text_width
+from agreement.report.plots.scores import conditions_of, placed
+from agreement.result import Result
 
 _LINES = {
-    "bias": ("Bias", style.INK, "solid"),
     "lower_limit": ("Lower limit", style.VERMILION, "dashed"),
+    "bias": ("Bias", style.INK, "solid"),
     "upper_limit": ("Upper limit", style.VERMILION, "dashed"),
 }
 End = tuple[float, str, str]
@@ -37,30 +39,33 @@ def draw(result: Result, ax: Axes, comparison: str | tuple[object, object] | Non
     comparison = _choose(result, comparison)
     pairs = points(result, comparison)
     style.scatter_points(ax, pairs["mean"].to_numpy(), pairs["difference"].to_numpy())
-    span = np.array(style.padded(pairs["mean"], share=0.04))
-    ends = [
-        *_limits(result, ax, comparison, span),
-        *_trend(result, ax, comparison, span),
-        *_acceptable(result, ax, span),
-    ]
+    span = np.array(style.padded(pairs["mean"], result.settings["at"], share=0.04))
+    ends = [*_limits(result, ax, comparison, span), *_trend(result, ax, comparison, span)]
+    ends += _acceptable(result, ax, span)
+    if result.options["limits"] == "regression":
+        _interval_bars(result, ax, comparison, pairs["mean"].mean())
+        ax.set_ylim(style.padded(*(line.get_ydata() for line in ax.lines)))
+    else:
+        _interval_bands(result, ax, comparison, span)
 
-    heights = [line.get_ydata() for line in ax.lines] + [
-        band.get_datalim(ax.transData).intervaly for band in ax.collections
-    ]
-    ax.set_ylim(style.padded(*heights))
-    gutter = max(style.text_width(text, style.SMALL) for _, text, _ in ends) + 10 if ends else 0
+    gutter = max(text_width(text, style.SMALL) for _, text, _ in ends) + 16 if ends else 0
     share = min(gutter / style.room(ax)[0], 0.5)
     ax.set_xlim(span[0], span[0] + np.ptp(span) / (1 - share))
     ax.spines["bottom"].set_bounds(*span)
     ax.set_xticks([tick for tick in ax.get_xticks() if span[0] <= tick <= span[1]])
     LineLabels(ax, span[1], ends)
 
-    name = plain(comparison, 34)
+    style.name_axes(ax, style.titled(result, "Bland-Altman plot"), *_axis_names(result, comparison, style.room(ax)[1]))
+
+
+def _axis_names(result: Result, comparison: str, height: float) -> tuple[str, str]:
+    """The conditions are shortened one by one, so that the direction of the difference always shows."""
+    ratings, unit = placed(result)[0], " (% of the mean)" * result.options["percentage"]
+    each = max(height - text_width(f"log( / ){unit}", style.NORMAL), 2) / 2
+    first, second = (fitted(ratings.conditions[at], each, style.NORMAL) for at in conditions_of(ratings, comparison))
     if result.options["log"]:
-        x, y = "Mean of the pair (natural log units)", f"log({name})"
-    else:
-        x, y = "Mean of the pair", name + " (% of the mean)" * result.options["percentage"]
-    style.name_axes(ax, style.titled(result, "Bland-Altman plot"), x, y)
+        return "Mean of the pair (natural log units)", f"log({first} / {second})"
+    return "Mean of the pair", f"{first} − {second}{unit}"
 
 
 def _choose(result: Result, comparison: str | tuple[object, object] | None) -> str:
@@ -73,39 +78,42 @@ def _choose(result: Result, comparison: str | tuple[object, object] | None) -> s
 
 
 def _limits(result: Result, ax: Axes, comparison: str, span: Any) -> list[End]:
-    """The bias and both limits, each with its interval: a band if it is level, else bars where it is known."""
-    ends = []
-    for term, intercept, slope in style.table_of(result, "lines").loc[[comparison]].itertuples(index=False):
-        name, color, dashes = _LINES[term]
+    lines, ends = style.table_of(result, "lines").loc[[comparison]].set_index("line"), []
+    for term, (name, color, dashes) in _LINES.items():
+        intercept, slope = lines.loc[term]
         if not math.isfinite(intercept + slope):
             continue
-        row = result.row(term, comparison)
         ax.plot(span, intercept + slope * span, color=color, linestyle=dashes, linewidth=1.2, label=f"_{term}")
+        value = apa_number(intercept)
         if result.options["limits"] == "regression":
-            value = f"{apa_number(intercept)} {'−' if slope < 0 else '+'} {apa_number(abs(slope))}x"
-            _interval_bars(result, ax, row, color)
-        else:
-            value = apa_number(intercept) + f" (ratio {apa_number(row.estimate)})" * result.options["log"]
-            _interval_band(result, ax, row, span, color)
+            value += f" {'−' if slope < 0 else '+'} {apa_number(abs(slope))}x"
+        elif result.options["log"]:
+            value += f" (ratio {apa_number(result.row(term, comparison).estimate)})"
         ends.append((intercept + slope * span[1], f"{name}\n{value}", color))
     return ends
 
 
-def _interval_band(result: Result, ax: Axes, row: Estimate, span: Any, color: str) -> None:
-    low, high = _on_axis(result, row.ci_low, row.ci_high)
-    if not math.isnan(low) and not math.isnan(high):
-        # An end that the sample cannot bound is shown as reaching no further than the line.
-        low, high = np.where(np.isfinite([low, high]), [low, high], _on_axis(result, row.estimate))
-        ax.fill_between(span, low, high, color=color, alpha=0.13, linewidth=0, label=f"_{row.term}")
+def _interval_bands(result: Result, ax: Axes, comparison: str, span: Any) -> None:
+    """Fit the vertical axis, and shade each level line's interval. One with no end runs off the plot."""
+    intervals = {term: _interval(result, term, comparison) for term in _LINES}
+    ax.set_ylim(style.padded(*(line.get_ydata() for line in ax.lines), *intervals.values()))
+    for term, ends in intervals.items():
+        if not np.isnan(ends).any():
+            low, high = np.clip(ends, *ax.get_ylim())
+            ax.fill_between(span, low, high, color=_LINES[term][1], alpha=0.13, linewidth=0, label=f"_{term}")
 
 
-def _interval_bars(result: Result, ax: Axes, row: Estimate, color: str) -> None:
-    levels = {row.comparison: points(result, row.comparison)["mean"].mean()}
-    levels |= {f"{row.comparison} at {level:g}": level for level in result.settings["at"]}
-    for name, level in levels.items():
-        at_level = result.row(row.term, name)
-        ends = _on_axis(result, at_level.ci_low, at_level.ci_high)
+def _interval_bars(result: Result, ax: Axes, comparison: str, centre: float) -> None:
+    """A sloped line has an interval at the centre, and at each level that was asked for."""
+    levels = {comparison: centre} | {f"{comparison} at {level:g}": level for level in result.settings["at"]}
+    for (name, level), (term, (_, color, _)) in product(levels.items(), _LINES.items()):
+        ends = _interval(result, term, name)
         ax.plot([level, level], ends, color=color, alpha=0.3, linewidth=7, solid_capstyle="butt", label="_interval")
+
+
+def _interval(result: Result, term: str, comparison: str) -> Any:
+    row = result.row(term, comparison)
+    return _on_axis(result, row.ci_low, row.ci_high)
 
 
 def _trend(result: Result, ax: Axes, comparison: str, span: Any) -> list[End]:

@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +13,7 @@ from agreement.bands import Bands
 from agreement.errors import DataError
 from agreement.report.plots import style
 from agreement.report.plots.labels import FittedTexts
-from agreement.report.plots.lettering import lettering, plain
+from agreement.report.plots.lettering import fitted, lettering, plain
 from agreement.report.tables import figures, interval_header
 from agreement.result import Estimate, Result, Term
 from agreement.study import Study
@@ -30,6 +30,7 @@ class Row(NamedTuple):
     estimate: Estimate | None = None
     term: Term = Term("")
     emphasised: bool = False
+    score: str = ""
 
 
 def size(x: Result | Study) -> tuple[float, float]:
@@ -48,13 +49,13 @@ def draw(x: Result | Study, ax: Axes) -> None:
     _shade(ax, rows, low, high)
     _mark(ax, rows, low, high)
 
-    names = [plain(row.name, int(np.clip(width / 12, 12, 34))) for row in rows]
+    names = [_name(row, 0.45 * width) for row in rows]
     ax.set_yticks(range(len(rows)), names, **lettering(*names))
     for label, row in zip(ax.get_yticklabels(), rows, strict=True):
         label.set_fontstyle("normal" if row.estimate else "italic")
     for at, row in enumerate(rows):
         if row.estimate:
-            place = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points", "va": "center"}
+            place: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points", "va": "center"}
             text = " ".join(figures(row.term, row.estimate)).replace("-", "−")
             ax.annotate(text, (1, at), (8, 0), fontsize=style.SMALL, color=style.INK, **place)
 
@@ -66,6 +67,13 @@ def draw(x: Result | Study, ax: Axes) -> None:
     ax.tick_params(axis="y", length=0)
     ax.locator_params(axis="x", nbins=6)
     ax.grid(visible=False)
+
+
+def _name(row: Row, width: float) -> str:
+    """The score's name gives way before the coefficient's."""
+    if not row.score:
+        return fitted(row.name, width, style.SMALL)
+    return f"{fitted(row.score, 0.55 * width, style.SMALL)}: {fitted(row.name, 0.55 * width, style.SMALL)}"
 
 
 def _rows(x: Result | Study) -> list[Row]:
@@ -102,8 +110,8 @@ def _of_study(study: Study) -> list[Row]:
     rows = []
     for result in shown:
         term = result.terms[result.headline]
-        name = term.label if len(study.scores) == 1 else f"{result.variable}: {term.label}"
-        rows.append(Row(name, result.bands, result.row(), term, result in graded or not graded))
+        score = result.variable if len(study.scores) > 1 else ""
+        rows.append(Row(term.label, result.bands, result.row(), term, result in graded or not graded, score))
     return rows
 
 
@@ -140,7 +148,7 @@ def _shade(ax: Axes, rows: list[Row], low: float, high: float) -> None:
                 boxes.append([(left, top), (right, top), (right, bottom), (left, bottom)])
                 colors.append(to_rgba(style.SKY, 0.06 + 0.36 * rank / max(len(bands) - 1, 1)))
                 label = plain(band.label)
-                place = {"textcoords": "offset points", "va": "center", "in_layout": False}
+                place: dict[str, Any] = {"textcoords": "offset points", "va": "center", "in_layout": False}
                 text = ax.annotate(
                     label, (left, at + 0.05), (2, 0), fontsize=7, color=style.GREY, **place, **lettering(label)
                 )
@@ -152,8 +160,9 @@ def _shade(ax: Axes, rows: list[Row], low: float, high: float) -> None:
 
 def _mark(ax: Axes, rows: list[Row], low: float, high: float) -> None:
     """A point for each estimate, filled if it is the headline, and an arrow where an interval leaves the axis."""
-    if low < 0 < high:
-        ax.axvline(0, color=style.GREY, linewidth=0.6, zorder=1, label="_zero")
+    if low < -0.05 * high < 0:
+        places = np.array([at for at, row in enumerate(rows) if row.estimate])
+        ax.vlines(0 * places, places - 0.5, places + 0.5, color=style.GREY, linewidth=0.6, zorder=1)
     for at, row in enumerate(rows):
         if row.estimate is None:
             continue

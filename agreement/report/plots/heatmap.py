@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from agreement.report.plots import style
 from agreement.report.plots.labels import FittedTexts
+from agreement.report.plots.lettering import text_width
 from agreement.result import Result
 
 _SHADES = LinearSegmentedColormap.from_list("counts", ["#FFFFFF", style.SKY, style.BLUE, "#003554"])
@@ -24,11 +25,17 @@ def size(result: Result) -> tuple[float, float]:
 def draw(result: Result, ax: Axes) -> None:
     table = style.table_of(result, "counts")
     counts, n = table.to_numpy(), len(table)
-    image = ax.imshow(counts, cmap=_SHADES, vmin=0, vmax=max(counts.max(), 1), interpolation="nearest")
+    image = ax.imshow(counts, cmap=_SHADES, vmin=0, vmax=max(counts.max(), 1), interpolation="nearest", aspect="auto")
     if n <= _MOST_OUTLINED:
-        square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+        square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * 0.5
         ax.add_collection(
-            PolyCollection([square + at for at in range(n)], facecolors="none", edgecolors=style.INK, linewidths=0.8)
+            PolyCollection(
+                [square + at for at in range(n)],
+                facecolors="none",
+                edgecolors=style.ORANGE,
+                linewidths=2 if n <= _MOST_WITH_COUNTS else 1,
+                zorder=3,
+            )
         )
     ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5))
     ax.grid(visible=False)
@@ -38,9 +45,9 @@ def draw(result: Result, ax: Axes) -> None:
     y, x = result.ratings.conditions if result.ratings and two else ("One rating of a subject", "Another rating of it")
     counted = "Subjects" if two else "Pairs of ratings"
     style.name_axes(ax, style.titled(result, f"{counted} by category"), x, y)
-    ax.spines[:].set(visible=True, color=style.FAINT)
+    ax.spines[:].set(visible=True, color=style.FAINT, zorder=1)
 
-    widest = style.text_width(f"{counts.max():,}", style.SMALL)
+    widest = text_width(f"{counts.max():,}", style.SMALL)
     if n <= _MOST_WITH_COUNTS and max(widest, 1.5 * style.SMALL) * n <= 0.75 * min(style.room(ax)):
         _write_counts(ax, counts)
     else:

@@ -38,7 +38,7 @@ class LineLabels(Artist):
                 in_layout=False,
                 **lettering(text),
             )
-            for y, text, color in sorted(ends)
+            for y, text, color in sorted(ends, key=lambda end: end[0])
         ]
         self.set_in_layout(False)
         ax.add_artist(self)

@@ -1,15 +1,18 @@
 """Users' text on a plot: never read as mathtext, never too long, and in a font that has its characters."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from matplotlib import font_manager, rcParams
+from matplotlib.textpath import text_to_path
 
 from agreement.report.document import clean
 
+_FEWEST = 5
 
-def plain(text: object, most: int = 30) -> str:
+
+def plain(text: object, most: int = 40) -> str:
     """One line of at most `most` characters. The middle gives way, since names often differ at their ends."""
     line = clean(str(text))
     if len(line) > most:
@@ -25,10 +28,23 @@ def lettering(*texts: str) -> dict[str, Any]:
     return {"fontfamily": families, "parse_math": False, "usetex": False}
 
 
-def distinct(names: Iterable[object], most: int) -> list[str]:
-    """Shortened names, numbered by position if shortening made any two the same."""
-    short = [plain(name, most) for name in names]
-    return short if len(set(short)) == len(short) else [f"{name} ({at})" for at, name in enumerate(short, 1)]
+def text_width(text: str, size: float) -> float:
+    """How many points wide a `plain` text is, or the widest of its lines."""
+    font = font_manager.FontProperties(family=lettering(text)["fontfamily"], size=size)
+    return max(text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] for line in text.split("\n"))
+
+
+def fitted(text: object, width: float, size: float) -> str:
+    """`plain` text, shortened until it is at most `width` points wide."""
+    most = max(min(len(clean(str(text))), int(4 * width / size)), _FEWEST)
+    while (excess := text_width(line := plain(text, most), size) / width) > 1 and most > _FEWEST:
+        most = max(int(most / excess), _FEWEST)
+    return line
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Names, numbered by position if shortening made any two the same."""
+    return list(names) if len(set(names)) == len(names) else [f"{name} ({at})" for at, name in enumerate(names, 1)]
 
 
 @cache

@@ -8,7 +8,7 @@ from agreement.report.plots import style
 from agreement.report.plots.scores import placed, scale_axis
 from agreement.result import Result
 
-MOST_SUBJECTS = 500
+_MOST_SUBJECTS = 500
 _MOST_VECTOR_RATINGS = 1_000
 
 
@@ -19,7 +19,7 @@ def size(result: Result) -> tuple[float, float]:
 def draw(result: Result, ax: Axes) -> None:
     ratings, values = placed(result)
     # Lines beyond a few hundred only hide each other, so evenly spaced subjects stand for the rest.
-    ranks = np.linspace(0, ratings.n_subjects - 1, min(ratings.n_subjects, MOST_SUBJECTS)).round()
+    ranks = np.linspace(0, ratings.n_subjects - 1, min(ratings.n_subjects, _MOST_SUBJECTS)).round()
     chosen = np.searchsorted(ratings.weights[0].cumsum(), ranks, side="right")
     by_subject = np.split(np.column_stack([ratings.condition, values]), ratings.per_subject.cumsum()[:-1])
     lines = [by_subject[at] for at in chosen]

@@ -11,7 +11,7 @@ from agreement.data.ratings import Floats, Ratings
 from agreement.errors import DataError, listing
 from agreement.report.numbers import apa_number
 from agreement.report.plots import style
-from agreement.report.plots.scores import placed, scale_axis
+from agreement.report.plots.scores import conditions_of, placed, scale_axis
 from agreement.result import Result
 
 _MOST_SIZED_POINTS = 400
@@ -50,12 +50,7 @@ def _choose(ratings: Ratings, comparison: str | tuple[object, object] | None) ->
     if isinstance(comparison, tuple) and len(comparison) == 2:
         first, second = (find_label(ratings.conditions, name, "The condition") for name in comparison)
         return first, second
-    names = {str(name): at for at, name in enumerate(ratings.conditions)}
-    for name, first in names.items():
-        rest = str(comparison).removeprefix(name)
-        if rest != comparison and rest[:3] in (" - ", " / ") and rest[3:] in names:
-            return first, names[rest[3:]]
-    raise DataError(f"comparison must name two of the conditions {listing(names)}, not {comparison!r}.")
+    return conditions_of(ratings, str(comparison))
 
 
 def _pairs(ratings: Ratings, values: Floats, first: int, second: int) -> pd.DataFrame:

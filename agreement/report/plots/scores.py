@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from agreement.data.ratings import Floats, Ratings
-from agreement.errors import DataError
+from agreement.errors import DataError, listing
 from agreement.report.plots import style
 from agreement.result import Result
 
@@ -20,11 +20,22 @@ def placed(result: Result) -> tuple[Ratings, Floats]:
     return ratings, ratings.positions()[ratings.scale.codes]
 
 
+def conditions_of(ratings: Ratings, comparison: str) -> tuple[int, int]:
+    """The two conditions in a name such as "A - B" or "A / B"."""
+    names = {str(name): at for at, name in enumerate(ratings.conditions)}
+    for name, first in names.items():
+        rest = comparison[len(name) :]
+        if comparison.startswith(name) and rest[:3] in (" - ", " / ") and rest[3:] in names:
+            return first, names[rest[3:]]
+    raise DataError(f"comparison must name two of the conditions {listing(names)}, not {comparison!r}.")
+
+
 def scale_axis(ax: Axes, which: Literal["x", "y"], ratings: Ratings, values: Floats) -> None:
     """Fit an axis to the scores, and name the categories if they have labels."""
     set_limits = getattr(ax, f"set_{which}lim")
     if ratings.labels is None or ratings.kind == "continuous":
         set_limits(style.padded(values))
+        ax.locator_params(axis=which, nbins=6)
         return
     order = np.argsort(ratings.positions())
     set_limits(style.padded(ratings.positions(), share=0.1))

@@ -1,6 +1,5 @@
 """The palette, and the axes, titles, ticks and points that all plots share."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -9,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from agreement.errors import DataError
-from agreement.report.plots.lettering import distinct, lettering, plain
+from agreement.report.plots.lettering import distinct, fitted, lettering, text_width
 from agreement.result import Result
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -22,8 +21,6 @@ SQUARE = (4.6, 4.4)
 LARGE, NORMAL, SMALL = 10.5, 9.0, 8.0
 
 _MOST_VECTOR_POINTS = 500
-# A generous width for a character, as a multiple of the font size.
-_CHAR_WIDTH = 0.64
 
 
 def new_axes(size: tuple[float, float] = SIZE) -> Axes:
@@ -39,16 +36,12 @@ def room(ax: Axes) -> tuple[float, float]:
     return box.width * 72 / ax.figure.dpi, box.height * 72 / ax.figure.dpi
 
 
-def text_width(text: str, size: float) -> float:
-    """About how many points wide a text is."""
-    return size * max(sum(_CHAR_WIDTH if ord(char) < 0x2E80 else 1 for char in line) for line in text.split("\n"))
-
-
 def name_axes(ax: Axes, title: object, x: object = "", y: object = "") -> None:
     """Set the title and axis labels, shortened to fit, and quieten the frame."""
-    width, height = room(ax)
-    title = plain(title, max(int(width / (0.56 * LARGE)), 12))
-    x, y = (plain(text, max(int(length / (0.52 * NORMAL)), 12)) for text, length in ((x, width), (y, height)))
+    # Upright names under the axes squeeze them, and a label is centred on what is left.
+    squeezed = any(label.get_rotation() for label in ax.xaxis.get_majorticklabels()[:1])
+    width, height = np.multiply(room(ax), 0.7 if squeezed else 1)
+    title, x, y = fitted(title, width, LARGE), fitted(x, width, NORMAL), fitted(y, height, NORMAL)
     ax.set_title(title, fontsize=LARGE, color=INK, **lettering(title))
     ax.set_xlabel(x, fontsize=NORMAL, color=INK, **lettering(x))
     ax.set_ylabel(y, fontsize=NORMAL, color=INK, **lettering(y))
@@ -66,17 +59,17 @@ def name_ticks(ax: Axes, which: Literal["x", "y"], names: Sequence[Any], places:
     """Write names along an axis, turned upright or thinned out where they would touch."""
     places = np.arange(len(names)) if places is None else np.asarray(places)
     width, height = room(ax)
-    # The other axis's names take up to a third of the room.
+    # The other axis's names take some of the room.
     length = 0.8 * (width if which == "x" else height)
     span = np.ptp(ax.get_xlim() if which == "x" else ax.get_ylim())
     pitch = length * (np.diff(places).min() if len(places) > 1 else span) / span
-    step = max(math.ceil(1.15 * SMALL / pitch), 1)
-    kept = _spaced(places, 1.15 * SMALL * span / length) if step > 1 else np.arange(len(places))
-    most = int(np.clip(0.3 * (height if which == "x" else width) / (_CHAR_WIDTH * SMALL), 6, 24))
-    labels = distinct(
-        [names[at] for at in kept], max(most, int(pitch / (_CHAR_WIDTH * SMALL)) - 1) if which == "x" else most
-    )
-    turned = which == "x" and max(text_width(label, SMALL) for label in labels) > pitch * step
+    longest = min(0.3 * (height if which == "x" else width), 16 * SMALL)
+    longest = max(longest, pitch - 3) if which == "x" else longest
+    widest = max(text_width(fitted(name, longest, SMALL), SMALL) for name in names[:: len(names) // 50 + 1]) + 3
+    turned = which == "x" and widest > max(pitch, 3 * SMALL)
+    gap = widest if which == "x" and not turned else 1.3 * SMALL
+    kept = _spaced(places, gap * span / length)
+    labels = distinct([fitted(names[at], longest, SMALL) for at in kept])
     getattr(ax, f"{which}axis").set_ticks(places[kept], labels, rotation=90 * turned, **lettering(*labels))
 
 

@@ -1,0 +1,132 @@
+"""Labels keep clear of each other and of the figure's edge, and users' text is drawn as it is written."""
+
+from io import StringIO
+from itertools import combinations
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+import agreement as ag
+from agreement.report.plots import figure_size, lettering, plot
+
+LONG = "Wide-ranging name of a condition, 50%_$x$ größe 值, " * 3
+QUICK = {"n_resamples": 20, "random_state": 0}
+
+
+def scores(n, k=2, unit=1.0, name="rater "):
+    rng = np.random.default_rng(n)
+    values = unit * rng.lognormal(3, 0.4, (n, 1)) * rng.lognormal(0, 0.08, (n, k))
+    return pd.DataFrame(values, columns=[f"{name}{at}" for at in range(k)])
+
+
+def categories(n_categories, name):
+    codes = np.random.default_rng(0).integers(n_categories, size=(30 * n_categories, 2))
+    return pd.DataFrame(codes, columns=[f"{LONG}1", f"{LONG}2"]).map(lambda code: f"{name}{code}")
+
+
+def many_scores(n):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, n))).add_prefix(LONG)
+    return ag.analyze(frame.assign(id=np.arange(20) // 2, c=[0, 1] * 10), subject="id", condition="c", metrics="icc")
+
+
+CASES = {
+    "limits": ("bland-altman", lambda: ag.BlandAltman(acceptable=5).fit(scores(20, name=LONG), score=LONG)),
+    "limits that coincide": ("bland-altman", lambda: ag.BlandAltman(acceptable=1e-3, **QUICK).fit(np.c_[:9, :9])),
+    "limits by an outlier": ("bland-altman", lambda: ag.BlandAltman().fit(np.r_[scores(5000), [[900, 0]]])),
+    "ratios": ("bland-altman", lambda: ag.BlandAltman(log=True).fit(scores(20))),
+    "large units": ("bland-altman", lambda: ag.BlandAltman(limits="regression").fit(scores(50, unit=2e4))),
+    "small units": ("bland-altman", lambda: ag.BlandAltman().fit(scores(50, unit=1e-9))),
+    "100,000 subjects": ("bland-altman", lambda: ag.BlandAltman().fit(scores(100_000))),
+    "scatter": ("scatter", lambda: ag.Deming().fit(scores(20, unit=2e4, name=LONG), score=LONG)),
+    "long conditions": ("profile", lambda: ag.ICC().fit(scores(20, 5, name=LONG), score=LONG)),
+    "300 conditions": ("profile", lambda: ag.ICC().fit(scores(5, 300, name=""))),
+    "4 categories": ("heatmap", lambda: ag.Kappa(interval=None).fit(categories(4, "moderate "))),
+    "12 categories": ("heatmap", lambda: ag.Kappa(interval=None).fit(categories(12, LONG))),
+    "40 categories": ("heatmap", lambda: ag.Kappa(interval=None).fit(categories(40, LONG))),
+    "300 categories": ("heatmap", lambda: ag.Kappa(interval=None).fit(categories(300, ""))),
+    "narrow bands": ("forest", lambda: ag.Concordance().fit(scores(20))),
+    "60 scores": ("forest", lambda: many_scores(60)),
+    "qq": ("qq", lambda: ag.ICC().fit(scores(20), score=LONG)),
+    "roc": ("roc", lambda: ag.SignalDetection.from_counts(10, 0, 0, 10, **QUICK)),
+}
+
+
+def boxes_drawn(figure, monkeypatch):
+    """The outline of every text that reaches the canvas."""
+    boxes, draw = {}, Text.draw
+
+    def record(text, renderer):
+        draw(text, renderer)
+        if text.get_visible() and text.get_text():
+            boxes[text] = Text.get_window_extent(text, renderer)
+
+    canvas = FigureCanvasAgg(figure)
+    monkeypatch.setattr(Text, "draw", record)
+    canvas.draw()
+    return boxes
+
+
+def collisions(boxes):
+    pairs = combinations(boxes.items(), 2)
+    return [(a.get_text(), b.get_text()) for (a, first), (b, second) in pairs if first.padded(-0.5).overlaps(second)]
+
+
+@pytest.mark.parametrize("scale", [1, 0.8])
+@pytest.mark.parametrize("case", CASES)
+def test_no_label_overlaps_another_or_the_edge(case, scale, monkeypatch):
+    kind, make = CASES[case]
+    reported = getattr(made := make(), "result_", made)
+    figure = Figure(scale * np.array(figure_size(reported, kind)), layout="constrained")
+    plot(reported, figure.add_subplot(), kind=kind)
+    boxes = boxes_drawn(figure, monkeypatch)
+    assert len(boxes) > 5
+    assert not collisions(boxes)
+    edge = figure.bbox.padded(1)
+    assert not [text for text, box in boxes.items() if not (edge.contains(*box.p0) and edge.contains(*box.p1))]
+
+
+def test_an_overlap_would_be_found(monkeypatch):
+    figure = Figure()
+    figure.text(0.5, 0.5, "one")
+    figure.text(0.51, 0.51, "two")
+    assert collisions(boxes_drawn(figure, monkeypatch)) == [("one", "two")]
+
+
+@pytest.mark.parametrize("kind", ["bland-altman", "scatter", "profile", "heatmap", "forest", "qq", "roc"])
+@pytest.mark.parametrize("name", ["<b>x</b>", "50%_$x$", r"$\nope{$", "größe"])
+def test_names_are_drawn_as_written(kind, name):
+    table = pd.DataFrame({name: [0, 1, 1, 0, 1, 0], "b": [0, 1, 0, 0, 1, 1]})
+    declared = "categorical" if kind == "heatmap" else "continuous"
+    long = table.reset_index().melt("index", value_name="value").rename(columns={"value": name})
+    study = ag.analyze(long, subject="index", condition="variable", types=declared, **QUICK)
+    metric = {"heatmap": "kappa", "roc": "signal-detection", "bland-altman": kind}.get(kind, "icc")
+    figure, svg = Figure(), StringIO()
+    plot(study[name, metric], figure.add_subplot(), kind=kind)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(svg, format="svg")
+    assert any(text.endswith(f": {name}") for text in ElementTree.fromstring(svg.getvalue()).itertext())
+
+
+@pytest.mark.parametrize("file_type", ["png", "pdf", "svg"])
+def test_any_character_is_saved_without_a_warning(file_type, tmp_path):
+    table = scores(20).set_axis(["值 한 ก 😀", "a\x00\n\U000f0000"], axis=1)
+    ax = ag.BlandAltman().fit(table).plot(Figure((8, 8)).add_subplot())
+    ax.figure.savefig(tmp_path / f"plot.{file_type}")
+    assert r"a\x00\n" in ax.get_ylabel()
+
+
+def test_a_character_in_no_font_becomes_its_code_point(monkeypatch):
+    monkeypatch.setattr(lettering, "_font_with", lambda char: None)
+    assert lettering.plain("a值") == "a<U+503C>"
+
+
+def test_names_that_shorten_alike_are_told_apart():
+    table = scores(20, 3).set_axis([f"{LONG}{at}{LONG}" for at in range(3)], axis=1)
+    labels = ag.ICC().fit(table).plot(Figure().add_subplot(), kind="profile").get_xticklabels()
+    assert len({label.get_text() for label in labels}) == 3
