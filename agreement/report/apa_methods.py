@@ -27,6 +27,7 @@ _BOOTSTRAP_SOURCES = {key for _, keys in BOOTSTRAPS.values() for key in keys}
 _NAMED_INTERVALS = {
     "MeasurementError": ("sem", "sdc", "mean_change"),
     "BlandAltman": ("bias", "lower_limit", "upper_limit", "slope"),
+    "RaterDiagnosis": ("severity", "noise"),
     "PassingBablok": ("slope", "intercept", "bias"),
 }
 _ESTIMATION = {False: "from ANOVA mean squares", True: "by restricted maximum likelihood"}
@@ -130,9 +131,10 @@ def _method(result: Result) -> str:
     elif result.estimator == "Correlation":
         text = f"{result.title} described consistency, not agreement"
     elif result.estimator == "BlandAltman":
+        limits = details["Limits"].replace("regression", "regression-based").replace("components", "component-based")
         text = (
             f"To judge whether the conditions are interchangeable, a Bland-Altman analysis used {details['Scale']} "
-            f"({details['Direction']}), with {details['Design']}. The limits of agreement were {details['Limits']}"
+            f"({details['Direction']}), with {details['Design']}. The limits of agreement were {limits}"
         )
     if convention := details.get("Convention"):
         text = f"{text.removesuffix('.')}, following the conventions of the R package {convention}"
@@ -178,7 +180,8 @@ def _reported_rows(result: Result) -> Sequence[Estimate]:
 def _scales(reported: Reported) -> Iterator[str]:
     scales = {result.bands: None for result in results_of(reported) if result.bands}
     if named := [_cited_scale(bands) for bands in scales]:
-        yield f"Verbal labels follow {series(named)}, read at the estimate and at both ends of its interval."
+        ends = ", read at the estimate and at both ends of its interval" * bool(reported.options["interval"])
+        yield f"Verbal labels follow {series(named)}{ends}."
     if isinstance(reported, Study) and (minimum := reported.options["minimum"]) is not None:
         least = numbers.apa_preset(minimum)
         yield f"A minimum reliability of {least} was set beforehand, which the interval's lower end had to reach."

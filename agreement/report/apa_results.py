@@ -7,7 +7,7 @@ from functools import partial
 from agreement.errors import counted
 from agreement.report import numbers
 from agreement.report.scope import Reported
-from agreement.report.tables import columns_of, is_coefficient, second_intervals, statistic
+from agreement.report.tables import columns_of, decimals_of, is_coefficient, second_intervals, statistic
 from agreement.report.wording import MOST_NAMES, interval_name, label, scale_name, series, uncapitalised
 from agreement.result import Estimate, Result
 from agreement.study.findings import Score
@@ -57,9 +57,8 @@ def _sentences(result: Result) -> Iterator[str]:
 
 def _figure(result: Result, row: Estimate, *, test: bool = True, brief: bool = False) -> str:
     """An estimate and what backs it, as in ".743, 95% CI [.458, .867], F(59, 59) = 9.000, p < .001"."""
-    bounded = is_coefficient(result.terms[row.term])
-    decimals = 3 if bounded else numbers.decimals_for((row.estimate, row.ci_low, row.ci_high), digits=2)
-    shown = partial(numbers.apa_number, decimals=decimals, bounded=bounded)
+    term = result.terms[row.term]
+    shown = partial(numbers.apa_number, decimals=decimals_of(term, row, digits=2), bounded=is_coefficient(term))
     parts = [] if brief else [shown(row.estimate)]
     if not (math.isnan(row.ci_low) or math.isnan(row.ci_high)):
         parts.append(f"{numbers.percent(result.confidence)} CI [{shown(row.ci_low)}, {shown(row.ci_high)}]")
@@ -93,7 +92,7 @@ def _any_result(result: Result) -> Iterator[str]:
         yield f"{'Weighted observed' if weighted else 'Observed'} agreement was {_figure(result, observed[0])}."
     if others := [_equation(result, row) for row in rest[:_MOST_ESTIMATES] if row not in observed]:
         more = f" The tables give {counted(len(rest) - _MOST_ESTIMATES, 'further estimate')}."
-        yield "; ".join(others) + "." + more * (len(rest) > _MOST_ESTIMATES)
+        yield "; ".join([others[0], *map(uncapitalised, others[1:])]) + "." + more * (len(rest) > _MOST_ESTIMATES)
 
 
 def _icc(result: Result) -> Iterator[str]:
@@ -139,6 +138,7 @@ def _bland_altman(result: Result) -> Iterator[str]:
     counts, rows = columns_of(result.tables["counts"]), {row.key: row for row in result.estimates}
     bias = "geometric mean ratio" if result.options["log"] else "bias"
     unit = ", as a percentage of the mean," * result.options["percentage"]
+    unit += " at the average level of the score" * (result.options["limits"] == "regression")
     pairs = list(zip(counts["comparison"], counts["pairs"], counts["subjects"], strict=True))
     for comparison, n_pairs, n_subjects in pairs[:MOST_NAMES]:
         centre, lower, upper, slope = (
@@ -153,8 +153,8 @@ def _bland_altman(result: Result) -> Iterator[str]:
         yield f"The tables give {counted(len(pairs) - MOST_NAMES, 'further comparison')}."
     if table := result.tables.get("acceptability"):
         found = columns_of(table)
-        verdicts = [f"{verdict} for {pair}" for pair, verdict in zip(*found.values(), strict=True)]
-        yield f"{table.title}, agreement was {series(verdicts, MOST_NAMES)}."
+        verdicts = [f"for {pair} was {verdict}" for pair, verdict in zip(*found.values(), strict=True)]
+        yield f"{table.title}, agreement {series(verdicts, MOST_NAMES)}."
 
 
 def _signal_detection(result: Result) -> Iterator[str]:
@@ -182,12 +182,27 @@ def _comparison(result: Result) -> Iterator[str]:
     yield f"{one}, and {other}; the difference was {_figure(result, difference)}, n = {numbers.count(difference.n)}."
 
 
+def _diagnosis(result: Result) -> Iterator[str]:
+    flagged = columns_of(result.tables["flags"])
+    found = [f"{rater} {reason}" for rater, reason in zip(flagged["rater"], flagged["reason"], strict=True)]
+    if not found:
+        tested = any(not math.isnan(row.p_value) for row in result.estimates)
+        yield f"The rater diagnosis {'flagged no rater' if tested else 'could not test any rater'}."
+        return
+    more = [f"and {counted(len(found) - MOST_NAMES, 'more rater')} stood out"] * (len(found) > MOST_NAMES)
+    yield f"The rater diagnosis showed that {'; '.join(found[:MOST_NAMES] + more)}."
+    raters = list(map(str, flagged["rater"]))[:MOST_NAMES]
+    without = [row for row in result.estimates if row.term == "without" and row.comparison in raters]
+    yield "; ".join(_equation(result, row) for row in (result.row(), *without)) + "."
+
+
 _WRITERS: dict[str, Callable[[Result], Iterator[str]]] = {
     "ICC": _icc,
     "MeasurementError": _measurement_error,
     "BlandAltman": _bland_altman,
     "SignalDetection": _signal_detection,
     "Comparison": _comparison,
+    "RaterDiagnosis": _diagnosis,
     "Deming": _regression,
     "PassingBablok": _regression,
 }

@@ -43,8 +43,10 @@ class Source(NamedTuple):
 
     def as_bibtex(self, key: str) -> str:
         fields = {name: _protected(value) for name, value in self._asdict().items() if value}
-        # Initials keep their hyphens, and a second pair of braces keeps a title's capitals.
-        fields |= {"author": " and ".join(self.authors), "title": f"{{{fields['title']}}}"}
+        # BibTeX wants a suffix such as "Jr." before the initials. A second pair of braces keeps a title's capitals.
+        names = [author.split(", ") for author in self.authors]
+        authors = " and ".join(", ".join([surname, *suffix, initials]) for surname, initials, *suffix in names)
+        fields |= {"author": _protected(authors), "title": f"{{{fields['title']}}}"}
         return _entry("article" if self.journal else "book", key, fields | ({"doi": self.doi} if self.doi else {}))
 
 
@@ -63,10 +65,13 @@ def references(reported: Reported) -> list[str]:
 def bibtex(reported: Reported) -> str:
     """An entry for each reference. An outside author's citation becomes the note of a `misc` entry."""
     known = sources()
-    return "\n".join(
-        known[key].as_bibtex(key) if key in known else _entry("misc", f"source{at}", {"note": _protected(key)})
+    entries = [
+        known[key].as_bibtex(key)
+        if key in known
+        else _entry("misc", f"source{at}", dict.fromkeys(("key", "note"), _protected(key)))
         for at, key in enumerate(_cited(reported), 1)
-    )
+    ]
+    return "\n".join(entries)
 
 
 def citation(keys: Iterable[str | None]) -> str:

@@ -20,6 +20,13 @@ def decimals_for(values: Iterable[float], *, digits: int = 3) -> int:
     return max(digits - whole_digits, min(2, _AMPLE_DIGITS - whole_digits), 0)
 
 
+def resolving(decimals: int, low: float, high: float) -> int:
+    """More decimals, if the ends of a narrow interval need them to differ."""
+    if not 0 < high - low < math.inf:
+        return decimals
+    return max(decimals, min(math.ceil(-math.log10((high - low) / 2)), _MOST_DECIMALS))
+
+
 def number(value: float, decimals: int | None = None) -> str:
     """A number to so many decimals, or in scientific notation where those would be too many."""
     if math.isnan(value):

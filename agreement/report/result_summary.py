@@ -21,7 +21,8 @@ def result_sections(result: Result) -> list[Section]:
 
 def other_names(results: Iterable[Result]) -> Block:
     """What other authors and programs call the terms."""
-    aliases = {(term.label, term.alias): None for result in results for term in result.terms.values() if term.alias}
+    terms = (result.terms[row.term] for result in results for row in result.estimates)
+    aliases = {(term.label, term.alias): None for term in terms if term.alias}
     shrout_fleiss = all(name.startswith("ICC(") for name, _ in aliases)
     header = ("Shrout-Fleiss", "McGraw-Wong; SPSS") if shrout_fleiss else ("Term", "Also known as")
     return grid("", [(name, "l") for name in header], [Row(pair) for pair in aliases])

@@ -17,6 +17,7 @@ from agreement.report.tables import (
     columns_of,
     estimates_grid,
     figures,
+    figures_under,
     interval_header,
     second_intervals,
     statistic,
@@ -117,10 +118,11 @@ def _verdicts(scores: Sequence[Score], confidence: float) -> Grid:
     for score in scores:
         if (result := score.graded) and (verdict := score.verdict) and result.bands:
             row, rows = result.row(), by_scale.setdefault(scale_name(result.bands), [])
-            term = result.terms[row.term]
-            rows.append(Row([score.name, verdict.coefficient, *figures(term, row), verdict.span or verdict.band]))
+            shown = figures_under(confidence, result, row)
+            rows.append(Row([score.name, verdict.coefficient, *shown, verdict.span or verdict.band]))
             if other := second_intervals(result).get(row.term):
-                rows.append(Row(["", f"  {interval_name(other.interval)}", "", figures(term, other)[1], ""]))
+                ends = figures_under(confidence, result, other)[1]
+                rows.append(Row(["", f"  {interval_name(other.interval)}", "", ends, ""]))
     columns = [("Score", "l"), ("Coefficient", "l"), ("Estimate", "r"), (interval_header(confidence), "r")]
     rows = [row for scale, rows in by_scale.items() for row in (Row([f"On {scale}"], "group"), *rows)]
     ungraded = series([score.name for score in scores if not score.verdict], MOST_NAMES)
@@ -235,8 +237,9 @@ def _bland_altman(found: Found) -> list[Block]:
 
 
 def _comparisons(results: Sequence[Result]) -> list[Block]:
-    excerpts = [Excerpt(f"{result.variable}: {result.title}", result, result.estimates) for result in results]
-    return [_details([(result.variable, result) for result in results], without="Direction"), estimates_grid(excerpts)]
+    headed = [(f"{result.variable}: {result.title}", result) for result in results]
+    excerpts = [Excerpt(heading, result, result.estimates) for heading, result in headed]
+    return [_details(headed, without="Direction"), estimates_grid(excerpts)]
 
 
 def _settings(study: Study) -> Facts:

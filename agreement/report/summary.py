@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agreement.data.layout import Preview
-from agreement.report.document import Section, clean
+from agreement.report.document import Section
 from agreement.report.render import html, latex, markdown, text
 from agreement.report.result_summary import result_sections
 from agreement.report.scope import Reported
 from agreement.report.study_summary import layout_section, study_sections
 from agreement.result import Result
-
-__all__ = ["Summary", "clean", "preview_text", "summarize"]
 
 
 @dataclass(frozen=True, repr=False)

@@ -15,19 +15,24 @@ from agreement.result import Columns, Estimate, Result, Table, Term
 MOST_ROWS = 24
 MOST_ESTIMATES = 180
 
+# Column names, and words in them, that a capital letter and spaces do not turn into headers.
 _HEADERS = {
     "p_value": "p",
     "n": "N",
-    "sd": "SD",
-    "sem": "SEM",
     "rho": "ρ",
     "kappa": "κ",
-    "ci_low": "CI low",
-    "ci_high": "CI high",
     "non_positive_pairs": "Non-positive pairs",
+    "stuart_maxwell": "Stuart-Maxwell",
+    "stuart_maxwell_p": "Stuart-Maxwell p",
+    "mcnemar": "McNemar",
+    "mcnemar_p": "McNemar p",
+    "mcnemar_exact_p": "McNemar exact p",
+    "df": "df",
+    "z": "z",
+    "t": "t",
 }
-_SYMBOLS = ("df", "z", "t", "F")
-# The first column of these tables holds our own identifiers, not a user's labels.
+_ACRONYMS = ("ci", "icc", "sd", "sem")
+# These columns hold our own identifiers, not a user's labels.
 _OWN_LABELS = ("outcome", "line")
 
 
@@ -45,14 +50,26 @@ def is_coefficient(term: Term) -> bool:
     return term.high <= 1 and term.low >= -1 if math.isfinite(term.low) else term.high == 1
 
 
+def decimals_of(term: Term, row: Estimate, digits: int = 3) -> int:
+    """The decimals that an estimate shares with its interval."""
+    usual = 3 if is_coefficient(term) else numbers.decimals_for((row.estimate, row.ci_low, row.ci_high), digits=digits)
+    return numbers.resolving(usual, row.ci_low, row.ci_high)
+
+
 def figures(term: Term, row: Estimate) -> tuple[str, str]:
-    """An estimate and its interval, to the same decimals."""
-    values = row.estimate, row.ci_low, row.ci_high
-    decimals = 3 if is_coefficient(term) else numbers.decimals_for(values)
-    estimate, low, high = (numbers.number(value, decimals) for value in values)
+    """An estimate and its interval."""
+    decimals = decimals_of(term, row)
+    estimate, low, high = (numbers.number(value, decimals) for value in (row.estimate, row.ci_low, row.ci_high))
     if math.isnan(row.ci_low) and math.isnan(row.ci_high):
         return estimate, numbers.UNDEFINED if row.interval and not math.isnan(row.estimate) else ""
     return estimate, f"[{low}, {high}]"
+
+
+def figures_under(confidence: float, result: Result, row: Estimate) -> tuple[str, str]:
+    """`figures`, with the interval's level if it is not the one that heads the column."""
+    estimate, interval = figures(result.terms[row.term], row)
+    differs = interval and result.confidence != confidence
+    return estimate, f"{interval} ({numbers.percent(result.confidence)})" if differs else interval
 
 
 def statistic(result: Result, row: Estimate, number: Callable[[float], str] = numbers.number) -> str:
@@ -86,7 +103,7 @@ def estimates_grid(excerpts: Sequence[Excerpt], *, readings: bool = False, footn
     """A row per estimate. With `readings`, each headline's verbal band takes the place of the test statistic."""
     rows, heading = [], ""
     for excerpt in excerpts:
-        for own, row in _estimate_rows(excerpt, readings=readings):
+        for own, row in _estimate_rows(excerpt, excerpts[0].result.confidence, readings=readings):
             if own != heading:
                 rows.append(Row([heading := own], "group"))
             rows.append(row)
@@ -98,7 +115,7 @@ def estimates_grid(excerpts: Sequence[Excerpt], *, readings: bool = False, footn
     return grid("", columns, rows, (f"Intervals: {methods}. " * bool(methods) + footnote.strip()).strip())
 
 
-def _estimate_rows(excerpt: Excerpt, *, readings: bool) -> Iterator[tuple[str, Row]]:
+def _estimate_rows(excerpt: Excerpt, confidence: float, *, readings: bool) -> Iterator[tuple[str, Row]]:
     """Each row, with the heading that it belongs under."""
     result = excerpt.result
     headline, second, verdict = result.row(), second_intervals(result), result.verdict() if readings else None
@@ -107,12 +124,14 @@ def _estimate_rows(excerpt: Excerpt, *, readings: bool) -> Iterator[tuple[str, R
     for row in excerpt.rows[:MOST_ESTIMATES]:
         heading = ": ".join(filter(None, (excerpt.heading, row.comparison if by_pair else "")))
         term, is_headline = result.terms[row.term], row.key == headline.key
-        cells = [term.label if by_pair else label(result, row), numbers.count(row.n), *figures(term, row)]
+        cells = [term.label if by_pair else label(result, row), numbers.count(row.n)]
+        cells += figures_under(confidence, result, row)
         cells += ["" if readings else statistic(result, row), numbers.p_value(row.p_value)]
         cells.append(verdict.span or verdict.band if verdict and is_headline else "")
         yield heading, Row(cells, "strong" if excerpt.marked and is_headline else "plain")
         if other := second.get(row.term):
-            yield heading, Row([f"  {interval_name(other.interval)}", "", "", figures(term, other)[1], "", "", ""])
+            ends = figures_under(confidence, result, other)[1]
+            yield heading, Row([f"  {interval_name(other.interval)}", "", "", ends, "", "", ""])
     if len(excerpt.rows) > MOST_ESTIMATES:
         yield heading, _more(len(excerpt.rows) - MOST_ESTIMATES, len(cells))
 
@@ -137,11 +156,9 @@ def _stacked(title: str, names: Sequence[object], parts: Sequence[tuple[str, Col
         labels, *others = (list(islice(column, MOST_ROWS)) for column in columns.values())
         if not labels:
             continue
-        if names[0] in _OWN_LABELS:
-            labels = [name.replace("_", " ") for name in labels]
         align = "l" + "".join("l" if isinstance(values[0], str) else "r" for values in others)
         rows += [Row([heading], "group")] * bool(heading)
-        rows += map(Row, zip(map(str, labels), *map(_cells, names[1:], others), strict=True))
+        rows += map(Row, zip(_words(names[0], labels), *map(_cells, names[1:], others), strict=True))
         if rest := len(next(iter(columns.values()))) - len(labels):
             rows.append(_more(rest, len(names)))
             footnote = f"All rows are in {source}."
@@ -155,21 +172,29 @@ def _more(n_rows: int, n_columns: int) -> Row:
 
 
 def _header(name: object) -> str:
-    text = str(name)
-    return _HEADERS.get(text, text if text in _SYMBOLS else text[:1].upper() + text[1:].replace("_", " "))
+    text = " ".join(word.upper() if word in _ACRONYMS else word for word in str(name).split("_"))
+    return _HEADERS.get(str(name), text[:1].upper() + text[1:])
+
+
+def _words(name: object, values: Sequence[object]) -> list[str]:
+    return [str(value).replace("_", " ") if name in _OWN_LABELS else str(value) for value in values]
 
 
 def _cells(name: object, values: Sequence[Any]) -> list[str]:
     if not all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
-        return list(map(str, values))
+        return _words(name, values)
     if all(isinstance(value, Integral) for value in values):
         return list(map(numbers.count, values))
-    shown = numbers.p_value if name == "p_value" else numbers.degrees if name == "df" else _to_suit(name, values)
+    shown = _format_for(str(name), values)
     return [numbers.ABSENT if math.isnan(value) else shown(value) for value in values]
 
 
-def _to_suit(name: object, values: Sequence[float]) -> Callable[[float], str]:
+def _format_for(name: str, values: Sequence[float]) -> Callable[[float], str]:
     """The same decimals down a column, and more for a value that they would round to nothing."""
+    if name == "p" or name.endswith(("p_value", "_p")):
+        return numbers.p_value
+    if name == "df":
+        return numbers.degrees
     decimals = 3 if name in ("share", "kappa", "rho", "skewness") else numbers.decimals_for(values)
     noise = 1e-12 * max((abs(value) for value in values if math.isfinite(value)), default=0)
     return lambda value: numbers.number(value, decimals if round(value, decimals) or abs(value) <= noise else None)

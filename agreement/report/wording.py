@@ -11,8 +11,8 @@ MOST_NAMES = 8
 
 # The words that open our sentences and labels, and are not names.
 _COMMON_WORDS = re.compile(
-    r"(A|Agreement|Bias|Chance|Difference|Each|False|For|Hit|Intercept|Lower|Mean|No|Observed|Pairwise|Raw|Reliability"
-    r"|Repeatability|Scores|Signal|Slope|Specific|The|To|Unanimous|Upper|We|Within)(?![\w'′])"
+    r"(A|Agreement|Bias|Chance|Difference|Each|False|For|Hit|Intercept|Lower|Mean|No|Noise|Observed|Pairwise|Raw|Reliability"
+    r"|Repeatability|Scores|Severity|Signal|Slope|Specific|The|To|Unanimous|Upper|We|Within)(?![\w'′])"
 )
 
 _INTERVALS = {name: words for name, (words, _) in BOOTSTRAPS.items()} | {
@@ -50,11 +50,19 @@ def scale_name(bands: Bands) -> str:
 
 def interval_methods(rows: Iterable[tuple[Result, Estimate]]) -> str:
     """Each interval method, with the terms that it served if there are several methods."""
-    uses: dict[str, dict[str, None]] = {}
+    uses: dict[str, dict[tuple[str, str], None]] = {}
+    owners: dict[str, set[str]] = {}
     for result, row in rows:
         if row.interval:
-            uses.setdefault(interval_name(row.interval), {})[uncapitalised(result.terms[row.term].label)] = None
-    return "; ".join(name if len(uses) == 1 else f"{name} for {series(list(labels))}" for name, labels in uses.items())
+            name = uncapitalised(result.terms[row.term].label)
+            uses.setdefault(interval_name(row.interval), {})[name, result.title] = None
+            owners.setdefault(name, set()).add(result.estimator)
+
+    def served(terms: Iterable[tuple[str, str]]) -> str:
+        """Two estimators may use one label, such as "slope", and then it needs its owner."""
+        return series(list({name + f" ({title})" * (len(owners[name]) > 1): None for name, title in terms}))
+
+    return "; ".join(method if len(uses) == 1 else f"{method} for {served(terms)}" for method, terms in uses.items())
 
 
 def compared(result: Result, row: Estimate) -> str:
@@ -63,7 +71,8 @@ def compared(result: Result, row: Estimate) -> str:
 
 
 def label(result: Result, row: Estimate) -> str:
-    return result.terms[row.term].label + f" ({row.comparison})" * bool(compared(result, row))
+    name, other = result.terms[row.term].label, compared(result, row)
+    return name if not other else f"{name} {other}" if name.endswith(" without") else f"{name} ({other})"
 
 
 def uncapitalised(text: str) -> str:

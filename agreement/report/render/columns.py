@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from agreement.report.document import Grid
 
 GAP = 2
-WIDEST_NAME = 30
+_WIDEST_NAME = 30
 _NARROWEST_WRAPPED = 16
 
 
@@ -26,14 +26,14 @@ def fitted_widths(grid: Grid, room: int) -> list[int]:
     """
     if extent(natural := natural_widths(grid)) <= room:
         return natural
-    words = [max(name.split(), key=cell_len, default="")[:WIDEST_NAME] for name in grid.header]
+    words = [max(name.split(), key=cell_len, default="")[:_WIDEST_NAME] for name in grid.header]
     columns = list(zip(natural, natural_widths(grid._replace(header=words)), grid.align, strict=True))
 
     def capped(cap: int) -> list[int]:
         return [min(width, cap) if side == "l" else tight for width, tight, side in columns]
 
     tries = map(capped, range(room, _NARROWEST_WRAPPED - 1, -1))
-    return next((widths for widths in tries if extent(widths) <= room), capped(WIDEST_NAME))
+    return next((widths for widths in tries if extent(widths) <= room), capped(_WIDEST_NAME))
 
 
 def shares(widths: Sequence[int], room: int) -> list[float]:

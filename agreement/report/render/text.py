@@ -8,7 +8,7 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from agreement.report.document import Block, Facts, Grid, Notes, Prose, Row, Section, clean
-from agreement.report.render.columns import GAP, WIDEST_NAME, extent, fitted_widths
+from agreement.report.render.columns import GAP, extent, fitted_widths
 
 WIDTH = 100
 _NUMBER = re.compile(r"-?[\d,]+(\.\d+)?")
@@ -32,7 +32,7 @@ def _lines(block: Block) -> Iterator[str]:
             for item in items:
                 yield from _hanging("- ", clean(item))
         case Facts(items):
-            width = min(max(cell_len(clean(name)) for name, _ in items), WIDEST_NAME) + 1
+            width = min(max(cell_len(clean(name)) for name, _ in items) + 1, WIDTH // 2)
             for name, value in items:
                 yield from _side_by_side([clean(name) + ":", clean(value)], [width, WIDTH - width - GAP], "ll")
         case Grid():

@@ -19,7 +19,7 @@ _SIDES = {"l": WD_ALIGN_PARAGRAPH.LEFT, "r": WD_ALIGN_PARAGRAPH.RIGHT}
 _SYMBOL = re.compile(r"(?<![\w'])(SD|[MFNWnprtz])(?=\(\d| [=<>] )")
 _RULE = 'w:val="single" w:sz="6" w:color="000000"'
 _TEXT_WIDTH = Cm(17)
-_CHARACTERS_PER_LINE = 100
+_CHARACTERS_PER_LINE = 104
 _FONT = "Times New Roman"
 
 
@@ -46,6 +46,7 @@ def _blank_document() -> Any:
         document.styles[name].font.color.rgb = RGBColor(0, 0, 0)
     for name, space in (("Cell", 1), ("Table note", 6)):
         style = document.styles.add_style(name, document.styles["Normal"].type)
+        style.base_style = document.styles["Normal"]
         style.font.size, style.paragraph_format.line_spacing = Pt(9), 1
         style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(space)
     return document
@@ -74,8 +75,9 @@ def _add_table(document: Any, grid: Grid) -> None:
         caption = document.add_paragraph()
         caption.add_run(clean(grid.caption)).italic = caption.paragraph_format.keep_with_next = True
     table = document.add_table(0, len(grid.header))
-    line_shares = shares(fitted_widths(grid, _CHARACTERS_PER_LINE), _CHARACTERS_PER_LINE)
-    widths = [round(share * _TEXT_WIDTH) for share in line_shares]
+    # A cell's margins take a character more than the gap between columns allows for.
+    sizes = [width + 1 for width in fitted_widths(grid, _CHARACTERS_PER_LINE - len(grid.header))]
+    widths = [round(share * _TEXT_WIDTH) for share in shares(sizes, _CHARACTERS_PER_LINE)]
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
