@@ -3,6 +3,7 @@
 A table lists its estimates downwards, under a heading for each score, so its width does not grow with the study.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 from agreement.data.layout import Preview
@@ -161,19 +162,17 @@ def _brief(result: Result) -> list[Estimate]:
 
 def _details(found: Found, *, titled: bool = False, without: str = "") -> Facts:
     """Each choice once, and with its scores where they differ."""
-    choices: dict[str, dict[str, dict[str, None]]] = {}
+    choices: dict[tuple[str, str], dict[str, list[str]]] = {}
+    fits = Counter(result.title if titled else "" for _, result in found)
     for score, result in found:
         for name, value in result.details.items():
-            key = f"{result.title}, {name.lower()}" if titled else name
-            if name != without:
-                choices.setdefault(key, {}).setdefault(str(value), {})[score] = None
-    return Facts(
-        [
-            (name, value if len(values) == 1 else f"{value} (for {series(list(scores), MOST_NAMES)})")
-            for name, values in choices.items()
-            for value, scores in values.items()
-        ]
-    )
+            choices.setdefault((result.title if titled else "", name), {}).setdefault(str(value), []).append(score)
+    facts = []
+    for (title, name), values in choices.items():
+        for value, scores in values.items() if name != without else ():
+            scope = "" if len(scores) == fits[title] else f" (for {series(scores, MOST_NAMES)})"
+            facts.append((f"{title}, {name.lower()}" if titled else name, value + scope))
+    return Facts(facts)
 
 
 def _in_full(found: Found, tables: Sequence[str] | None = None, *, titled: bool = False) -> list[Block]:

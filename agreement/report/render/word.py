@@ -20,6 +20,7 @@ _SYMBOL = re.compile(r"(?<![\w'])(SD|[MFNWnprtz])(?=\(\d| [=<>] )")
 _RULE = 'w:val="single" w:sz="6" w:color="000000"'
 _TEXT_WIDTH = Cm(17)
 _CHARACTERS_PER_LINE = 104
+_NARROWEST = 5
 _FONT = "Times New Roman"
 
 
@@ -76,7 +77,7 @@ def _add_table(document: Any, grid: Grid) -> None:
         caption.add_run(clean(grid.caption)).italic = caption.paragraph_format.keep_with_next = True
     table = document.add_table(0, len(grid.header))
     # A cell's margins take a character more than the gap between columns allows for.
-    sizes = [width + 1 for width in fitted_widths(grid, _CHARACTERS_PER_LINE - len(grid.header))]
+    sizes = [max(width + 1, _NARROWEST) for width in fitted_widths(grid, _CHARACTERS_PER_LINE - len(grid.header))]
     widths = [round(share * _TEXT_WIDTH) for share in shares(sizes, _CHARACTERS_PER_LINE)]
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
