@@ -79,7 +79,7 @@ class Estimator(_Options, EstimatorViews):
     choices: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     #: Its sources: keys in the bibliography, or whole citations.
     citations: ClassVar[tuple[str, ...]] = ()
-    #: What leaves the headline unchanged under default options, of "shift", "scale", "relabelling" and "condition order".
+    #: What leaves the headline unchanged by default, of "shift", "scale", "relabelling" and "condition order".
     invariances: ClassVar[tuple[str, ...]] = ()
     #: An R expression for the headline, in terms of `wide`, a matrix with a row per subject. `{option}`
     #: stands for that option's value.

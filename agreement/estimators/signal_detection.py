@@ -65,10 +65,15 @@ class SignalDetection(Estimator):
         table = pd.DataFrame(counts, pd.Index(states, name="truth"), pd.Index(states, name="response"))
         return cls(**options).fit(from_table(table, states))
 
+    @staticmethod
+    def values(ratings: Ratings) -> pd.Index:
+        """The score's two declared values, or else those that were used."""
+        codes, labels, _ = ratings.scale
+        return labels if len(labels) == 2 else labels[np.bincount(codes, minlength=len(labels)) > 0]
+
     def select(self, ratings: Ratings) -> Ratings:
         require_two_conditions(ratings, "Signal detection")
-        codes, labels, _ = ratings.scale
-        used = labels if len(labels) == 2 else labels[np.unique(codes)]
+        used = self.values(ratings)
         if len(used) != 2:
             raise DataError(
                 f"Signal detection needs a score with two values, and {ratings.name!r} has {listing(used)}."

@@ -103,8 +103,9 @@ def analyze(
     repeats_declared = occasion is not None or any(
         getattr(estimator, "repeats", None) for metric in chosen for estimator in metric.estimators.values()
     )
-    _run(_tasks(chosen, list(scores.values()), repeats_declared), n_jobs, progress)
-    _require_a_result(scores.values(), prepared.refused)
+    errors = _run(_tasks(chosen, list(scores.values()), repeats_declared), n_jobs, progress)
+    if not any(each.results for each in scores.values()):
+        raise DataError(next(iter([*prepared.refused.values(), *errors]), None) or _why_nothing_applies(scores))
 
     study = Study(
         layout=layout.preview(),
@@ -167,7 +168,9 @@ def _tasks(metrics: Sequence[Metric], scores: Sequence[Score], repeats_declared:
     return tasks
 
 
-def _run(tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None) -> None:
+def _run(tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None) -> list[str]:
+    """Store each result with its score, and return the errors of the fits that failed."""
+    errors = []
     jobs = [(estimator, [_for(estimator, score.ratings) for score in scores]) for _, estimator, scores in tasks]
     outcomes: Iterable[list[Result | DataError]]
     if n_jobs in (None, 1) or len({score for _, _, scores in tasks for score in scores}) == 1:
@@ -182,10 +185,12 @@ def _run(tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None) -
         for score, outcome in zip(scores, found, strict=True):
             if isinstance(outcome, DataError):
                 score.withheld[metric] = str(outcome)
+                errors.append(str(outcome))
             else:
                 score.results[metric] = outcome
         if progress:
             progress(done, len(tasks))
+    return errors
 
 
 def _for(estimator: Estimator, ratings: Ratings) -> Ratings:
@@ -195,16 +200,7 @@ def _for(estimator: Estimator, ratings: Ratings) -> Ratings:
     return replace(ratings, context=None).noted("Covariates and clusters are not allowed for here, only in the ICC.")
 
 
-def _require_a_result(scores: Iterable[Score], refused: Mapping[str, str]) -> None:
-    if any(score.results for score in scores):
-        return
-    reasons = [(metric, score, reason) for score in scores for metric, reason in score.withheld.items()]
-    if failures := [
-        *refused.values(),
-        *(reason for _, _, reason in reasons if not reason.startswith("It does not apply")),
-    ]:
-        raise DataError(failures[0])
-    metric, score, _ = reasons[0]
-    raise DataError(
-        f"{metric} does not apply to {score.name!r}, which is {score.kind}. Declare its type if that is wrong."
-    )
+def _why_nothing_applies(scores: Mapping[str, Score]) -> str:
+    score = next(iter(scores.values()))
+    metric, reason = next(iter(score.withheld.items()))
+    return f"No metric can run. {metric} was withheld for {score.name!r}, whose type is {score.kind}: {reason}"

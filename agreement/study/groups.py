@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agreement import limits
+from agreement.comparison import compare_results
 from agreement.data.labels import MISSING, RENAME, code_labels
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, counted
@@ -33,8 +34,6 @@ def split_by(ratings: Ratings) -> list[Ratings]:
 
 def compare_scores(first: Score, second: Score, metrics: Sequence[Metric]) -> list[Result]:
     """The difference in each coefficient with a verbal scale that both scores have."""
-    from agreement.comparison import compare_results
-
     if first.kind != second.kind:
         raise DataError(
             f"{first.name!r} is {first.kind} and {second.name!r} {second.kind}, so they cannot be compared."

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from agreement.base import Estimator
 from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS, Kind
+from agreement.diagnostics import RaterDiagnosis
 from agreement.errors import DataError, check_choice
 from agreement.estimators.alpha import KrippendorffAlpha
 from agreement.estimators.bland_altman import BlandAltman
@@ -41,6 +42,7 @@ METRICS = DEFAULT_METRICS | {
     "ccc": Concordance(),
     "deming": Deming(),
     "passing-bablok": PassingBablok(),
+    "diagnosis": RaterDiagnosis(),
 }
 
 
@@ -61,10 +63,7 @@ class Metric(NamedTuple):
             return "With two conditions, Kendall's W only restates Spearman's ρ."
         if isinstance(estimator, Correlation | SignalDetection | Deming | PassingBablok) and k > 2:
             return "It needs exactly two conditions."
-        if isinstance(estimator, SignalDetection) and 2 not in (
-            len(ratings.scale.labels),
-            len(set(ratings.scale.codes)),
-        ):
+        if isinstance(estimator, SignalDetection) and len(estimator.values(ratings)) != 2:
             return "It needs a score with exactly two values."
         return None
 

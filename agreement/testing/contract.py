@@ -57,7 +57,8 @@ def _simulated(estimator: Estimator) -> Iterator[Floats]:
 
 
 def _copy(estimator: Estimator, **options: Any) -> Estimator:
-    return type(estimator)(**estimator.get_params() | {"n_resamples": _N_RESAMPLES, "random_state": 0} | options)
+    options = estimator.get_params() | {"n_resamples": _N_RESAMPLES, "random_state": 0} | options
+    return type(estimator)(**options)
 
 
 def _fit(estimator: Estimator, data: Any, **roles: Any) -> Result:

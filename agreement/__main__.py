@@ -1,0 +1,5 @@
+"""`python -m agreement` is the `agreement` command."""
+
+from agreement.cli import main
+
+main()

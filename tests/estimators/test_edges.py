@@ -1,0 +1,186 @@
+"""Designs and inputs at the edge of what each estimator can do."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import agreement as ag
+from agreement.estimators import icc_engines
+
+NA = np.nan
+GAPPY = np.array([[1, 3, 4, 6, 8, 5], [3, 4, 7, 7, 11, NA], [2, NA, 6, 8, 9, NA]]).T
+RETEST = ag.datasets.memory_retest()
+ROLES = {"subject": "id", "condition": "rater"}
+
+
+def test_reml_solves_the_score_equations():
+    # An independent solution of the REML score equations for this table.
+    expected = [6.4872313696, 0.9560350375, 0.4895759929]
+    for engine in ("auto", "statsmodels"):
+        found = ag.ICC(engine=engine).fit(GAPPY).variance_components_.variance
+        assert found.tolist() == pytest.approx(expected, rel=2e-7)
+
+
+def test_the_statsmodels_engine_keeps_its_fit():
+    assert ag.ICC(engine="statsmodels").fit(RETEST).model_.mse_resid == pytest.approx(20)
+    assert ag.ICC(engine="statsmodels").fit(GAPPY).model_.scale == pytest.approx(0.4895759929)
+    assert ag.ICC().fit(RETEST).model_ is None
+
+
+def test_a_mixedlm_fit_that_stops_short_is_not_the_answer(monkeypatch):
+    fit_mixed = icc_engines.fit_mixed
+
+    def stopping_short(*arguments):
+        model = fit_mixed(*arguments)
+        model.vcomp = model.vcomp * 1.01
+        return model
+
+    monkeypatch.setattr(icc_engines, "fit_mixed", stopping_short)
+    fitted = ag.ICC(engine="statsmodels").fit(GAPPY)
+    assert fitted.estimate_ == pytest.approx(0.8177688453)
+    assert "stopped short" in fitted.notes_[0]
+
+
+def test_an_exact_fit_with_gaps_has_the_effects_own_variances():
+    table = np.array([[1, 2, 3, 4, 5, NA], [2, 3, 4, 5, 6, 7]]).T / 10
+    assert ag.ICC().fit(table).variance_components_.variance.tolist() == pytest.approx([0.035, 0.005, 0], rel=1e-5)
+
+
+def test_own_raters_give_the_one_way_icc():
+    table = ag.datasets.shrout_fleiss()
+    data = pd.DataFrame({"id": np.arange(6).repeat(4), "rater": range(24), "score": table.to_numpy().ravel()})
+    rows = ag.ICC().fit(data, **ROLES).tidy().set_index("term").estimate
+    assert rows[["ICC(1,1)", "ICC(2,1)"]].tolist() == pytest.approx([0.165741768405475] * 2)
+    assert np.isnan(rows["ICC(3,1)"])
+
+
+def test_a_tiny_p_value_is_not_zero():
+    assert ag.Kappa.from_table([[200, 0], [0, 200]]).result_.row().p_value == pytest.approx(
+        2 * stats.norm.sf(20), rel=1e-12, abs=0
+    )
+    swapped = np.column_stack([np.arange(10), np.arange(10) ^ 1])
+    assert ag.Correlation(method="spearman").fit(swapped).result_.row().p_value == pytest.approx(2.06e-4, rel=3e-3)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        ag.ICC,
+        ag.MeasurementError,
+        ag.BlandAltman,
+        ag.Concordance,
+        ag.Correlation,
+        ag.KendallW,
+        ag.KrippendorffAlpha,
+        ag.Kappa,
+        ag.Deming,
+    ],
+)
+def test_a_sample_with_no_disagreement_still_has_an_interval(estimator):
+    low, high = estimator(random_state=0).fit(np.tile([[7.4], [3.3], [8.2], [7.4], [3.4]], 2)).conf_int()
+    assert high - low > 0.01
+
+
+def test_a_named_interval_is_left_as_its_formula_gives_it():
+    assert ag.ICC(interval="f").fit(np.tile([[1], [2], [3]], 2)).conf_int() == (1, 1)
+
+
+def test_weight_matrices_of_either_kind_agree():
+    table, distance = [[10, 4, 1], [2, 6, 5], [0, 1, 3]], np.subtract.outer(range(3), range(3)) ** 2
+    for weights in ("quadratic", distance, 1 - distance / 4):
+        row = ag.Kappa.from_table(table, weights=weights, interval="asymptotic").result_.row()
+        assert [row.estimate, row.std_error**2] == pytest.approx([0.578254, 0.013351], abs=5e-7)
+
+
+@pytest.mark.parametrize(
+    ("k", "options", "title"),
+    [(2, {}, "Cohen's κ"), (3, {}, "Fleiss' κ"), (3, {"weights": "linear"}, "Light's weighted κ")],
+)
+def test_auto_picks_the_kappa(k, options, title):
+    assert ag.Kappa(**options).fit(ag.datasets.krippendorff_example().iloc[:, :k]).result_.title == title
+
+
+def test_a_sparse_panel_uses_every_subject_and_says_so():
+    table = np.array([[1, 1, NA, NA], [NA, 2, 2, NA], [NA, NA, 1, 2], [3, NA, NA, 3], [NA, 1, NA, NA]])
+    fitted = ag.Kappa(weights="linear").fit(table)
+    assert (fitted.result_.title, fitted.result_.row().n) == ("Fleiss' weighted κ", 5)
+    assert "so all of them are used" in fitted.notes_[0]
+    with pytest.raises(ag.DataError, match="0 subjects rated under every condition"):
+        ag.Kappa(subjects="complete").fit(table)
+
+
+def test_doubled_occasions_are_averaged_and_counted():
+    rows = [(1, 1, 10, 7), (1, 1, 12, NA), (1, 2, 9, 8), (2, 1, 20, 20), (3, 1, 30, 27)]
+    fitted = ag.BlandAltman().fit(pd.DataFrame(rows, columns=["id", "day", "a", "b"]), subject="id", occasion="day")
+    assert fitted.differences_.difference.tolist() == [4, 1, 0, 3]
+    assert fitted.counts_.loc["a - b"].tolist() == [4, 3, 0, 1]
+
+
+def test_every_pair_of_conditions_is_compared_even_if_one_has_no_overlap():
+    table = pd.DataFrame({"a": [1, 2, 4, 5, 7, 9], "b": [2, 2, 5, NA, NA, NA], "c": [NA, NA, NA, 4, 7, 7]})
+    bias = ag.BlandAltman().fit(table).tidy().query("term == 'bias'").set_index("comparison").estimate
+    assert bias.to_dict() == pytest.approx({"a - b": -2 / 3, "a - c": 1, "b - c": NA}, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("acceptable", "verdict"),
+    [
+        (20, "acceptable"),
+        (17, "inconclusive; the estimates are inside"),
+        ((-15, 15), "inconclusive; the estimates are outside"),
+        (10, "not acceptable"),
+    ],
+)
+def test_acceptable_limits_are_judged_by_the_intervals(acceptable, verdict):
+    # The lower limit is −16.4, with the interval −19.2 to −13.6.
+    assert ag.BlandAltman(acceptable=acceptable).fit(RETEST).acceptability_.verdict.item() == verdict
+
+
+def test_signal_and_truth_can_be_named():
+    table = pd.DataFrame({"said": list("yyynnnn"), "was": list("yynynnn")}).replace({"y": "absent", "n": "present"})
+    fitted = ag.SignalDetection(truth="was", signal="absent").fit(table)
+    assert fitted.counts_["count"].tolist() == [2, 1, 1, 3]
+    assert ag.SignalDetection().fit(table).result_.details["Signal"] == "present"
+
+
+def test_a_true_state_that_never_varies_leaves_every_index_undefined():
+    fitted = ag.SignalDetection.from_counts(8, 2, 0, 0)
+    assert fitted.tidy().dropna(subset="estimate").term.tolist() == ["hit_rate"]
+    assert "never varies" in fitted.notes_[0]
+
+
+def test_passing_bablok_judges_ties_as_on_paper():
+    rng = np.random.default_rng(1)
+    tenths = rng.integers(10, 60, (40, 1)) + rng.integers(-4, 5, (40, 2))
+    assert ag.PassingBablok().fit(tenths / 10).conf_int() == pytest.approx(ag.PassingBablok().fit(tenths).conf_int())
+
+
+@pytest.mark.parametrize(
+    ("estimator", "data", "message"),
+    [
+        (ag.Kappa(method="cohen"), GAPPY, "exactly two conditions"),
+        (ag.Kappa(weights=np.eye(2)), RETEST, "Declare them all"),
+        (ag.Kappa(weights="cubic"), RETEST, "weights, unless it is a matrix, must be one of"),
+        (ag.GwetAC(weights=[[1, 0.5], [0, 1]]), RETEST > 50, "asymmetric"),
+        (ag.Kappa(), np.arange(6000).reshape(-1, 2), "Too many categories"),
+        (ag.KrippendorffAlpha(level="ratio"), RETEST - 50, "from zero up"),
+        (ag.SignalDetection(), RETEST, "two values"),
+        (ag.SignalDetection(truth="third"), RETEST > 50, "truth must be one of 'session_1', 'session_2'"),
+        (ag.BlandAltman(log=True), -RETEST, "no two conditions with usable pairs"),
+        (ag.BlandAltman(), np.ones((3, 101)), "Too many conditions"),
+        (ag.BlandAltman(at=[1]), RETEST, 'at is for limits="regression"'),
+        (ag.PassingBablok(), RETEST * [1, -1], "rise together"),
+        (ag.PassingBablok(), np.ones((10_001, 2)), "Too many subjects"),
+        (ag.ICC(engine="statsmodels"), np.ones((2_001, 2)), "statsmodels fit"),
+    ],
+)
+def test_refusals(estimator, data, message):
+    with pytest.raises(ag.DataError, match=message):
+        estimator.fit(data)
+
+
+def test_a_subject_cannot_be_in_two_clusters():
+    data = RETEST.reset_index().melt("student").assign(site=lambda rows: rows.index % 7)
+    with pytest.raises(ag.DataError, match="Subject '1' is in more than one 'site'"):
+        ag.ICC().fit(data, subject="student", condition="variable", cluster="site")

@@ -1,0 +1,139 @@
+"""The command line: results alone on standard output, and one line for a mistake."""
+
+import inspect
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import typer
+
+import agreement as ag
+from agreement.cli import app, main
+from agreement.study.metrics import METRICS
+
+LONG = ("--subject", "patient", "--condition", "examiner")
+WIDE = ("--wide", "session_1,session_2")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    ag.datasets.demo_study().to_csv("demo.csv", index=False)
+    ag.datasets.memory_retest().to_csv("retest.csv")
+
+    def invoke(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main(arguments)
+        return exit.value.code, *capfd.readouterr()
+
+    return invoke
+
+
+def test_json_holds_the_python_calls_numbers(run):
+    options = (
+        "--seed",
+        "4",
+        "--resamples",
+        "60",
+        "--type",
+        "pain=ordinal",
+        "--categories",
+        "pain=none,mild,moderate,severe",
+    )
+    status, out, err = run("analyze", "demo.csv", *LONG, *options, "--format", "json")
+    study = ag.analyze(
+        ag.datasets.demo_study(), subject="patient", condition="examiner", random_state=4, n_resamples=60
+    )
+    found, columns = json.loads(out), ["estimate", "ci_low", "ci_high", "p_value"]
+    assert (status, err) == (0, "")
+    assert {"layout", "estimates", "notes"} <= found.keys()
+    pd.testing.assert_frame_equal(pd.DataFrame(found["estimates"])[columns], study.tidy()[columns], check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options"),
+    [
+        (
+            ("--metrics", "icc", "--model", "one-way", "--confidence", "0.9"),
+            {"metrics": "icc", "model": "one-way", "confidence": 0.9},
+        ),
+        (("--metrics", "icc", "--interval", "none"), {"metrics": "icc", "interval": None}),
+        (
+            ("--metrics", "bland-altman", "--limits", "regression", "--at", "40,60"),
+            {"metrics": "bland-altman", "limits": "regression", "at": [40, 60]},
+        ),
+        (
+            ("--type", "ordinal", "--weights", "none", "--seed", "1"),
+            {"types": "ordinal", "weights": None, "random_state": 1},
+        ),
+    ],
+)
+def test_options_reach_the_estimators(run, arguments, options):
+    found = pd.read_csv(io.StringIO(run("analyze", "retest.csv", *WIDE, *arguments, "--format", "csv")[1]))
+    columns = ["estimate", "ci_low"]
+    pd.testing.assert_frame_equal(found[columns], ag.analyze(ag.datasets.memory_retest(), **options).tidy()[columns])
+
+
+def test_every_python_option_is_on_the_command_line():
+    python = {
+        *inspect.signature(ag.analyze).parameters,
+        *(name for each in METRICS.values() for name in each.get_params()),
+    }
+    renamed = {
+        "data": "file",
+        "stubs": "stub",
+        "covariates": "covariate",
+        "n_resamples": "resamples",
+        "n_jobs": "jobs",
+        "random_state": "seed",
+    }
+    command = {parameter.name for parameter in typer.main.get_command(app).commands["analyze"].params}
+    assert {renamed.get(name, name) for name in python} - command == {"progress", "options", "coefficient"}
+
+
+def test_named_wide_scores_and_the_preview(run):
+    assert "span" in run("analyze", "retest.csv", "--wide", "span=session_1,session_2", "--metrics", "icc")[1]
+    assert (
+        json.loads(run("analyze", "demo.csv", *LONG, "--preview", "--format", "json")[1])["layout"]["n_complete"] == 80
+    )
+
+
+def test_the_demo_saves_reports(run, tmp_path):
+    status, out, err = run("demo", "--output", "report.md", "--output", "report.json")
+    assert (status, err) == (0, "Saved: report.md\nSaved: report.json\n")
+    assert "simulated" in out
+    assert "knee" in (tmp_path / "report.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("demo.csv",), "Say how the file is laid out"),
+        (("absent.csv", *LONG), "absent.csv"),
+        (("demo.csv", "--subject", "pateint", "--condition", "examiner"), "Did you mean 'patient'"),
+        (("demo.csv", *LONG, "--score", "\x1b[2Jx"), "no column"),
+        (("demo.csv", *LONG, "--seed", "x"), "--seed"),
+        (("demo.csv", *LONG, "--sed", "1"), "--seed"),
+        (("demo.csv", *LONG, "--confidence", "95"), "confidence must be"),
+        (("demo.csv", *LONG, "--acceptable", "wide"), "takes numbers"),
+        (("demo.csv", *LONG, "--type", "ordinal", "--type", "continuous"), "must name its score"),
+        (("demo.csv", *LONG, "--output", "demo.csv"), "demo.csv"),
+        (("demo.csv", *LONG, "--output", "report.xyz"), "xyz"),
+    ],
+)
+def test_a_mistake_is_one_line_and_status_two(run, arguments, message):
+    status, out, err = run("analyze", *arguments)
+    assert (status, out) == (2, "")
+    assert message in err
+    assert err.removesuffix("\n").isprintable()
+
+
+def test_help_loads_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "agreement", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, encoding="utf-8")
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "agreement.cli" in loaded
+    assert not loaded & {"numpy", "scipy", "pandas", "matplotlib", "statsmodels"}

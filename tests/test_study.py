@@ -1,0 +1,180 @@
+"""`analyze` gives each score the metrics that apply, and says why it withholds the rest."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import agreement as ag
+
+DEMO = ag.datasets.demo_study()
+ROLES = {"subject": "patient", "condition": "examiner"}
+
+
+def analyze(data=DEMO, **options):
+    return ag.analyze(data, **ROLES | {"n_resamples": 50, "random_state": 1} | options)
+
+
+def test_metrics_follow_the_type():
+    assert {name: (score.kind, list(score.results)) for name, score in analyze().scores.items()} == {
+        "knee_flexion": ("continuous", ["icc", "alpha", "pearson", "spearman", "sem", "bland-altman"]),
+        "grip_strength": ("continuous", ["icc", "alpha", "pearson", "spearman", "sem", "bland-altman"]),
+        "pain": ("ordinal", ["kappa", "alpha", "spearman"]),
+        "gait": ("categorical", ["kappa", "alpha"]),
+        "effusion": ("categorical", ["kappa", "alpha", "signal-detection"]),
+    }
+
+
+def test_every_metric_runs_or_says_why_not():
+    study = analyze(metrics="all")
+    for score in study.scores.values():
+        assert sorted([*score.results, *score.withheld]) == sorted(study.options["metrics"])
+    assert "restates Spearman" in study["pain"].withheld["kendall"]
+    three = ag.analyze(ag.datasets.shrout_fleiss(), n_resamples=50)["score"]
+    assert "kendall" in three.results
+    assert three.withheld["pearson"] == "It needs exactly two conditions."
+
+
+def test_a_study_holds_the_estimators_own_results():
+    study = analyze(model="two-way-mixed", log=True, interval="exact")
+    shared = {"n_resamples": 50, "random_state": 1}
+    for variable, metric, estimator in (
+        ("knee_flexion", "icc", ag.ICC(model="two-way-mixed")),
+        ("grip_strength", "icc", ag.ICC(model="two-way-mixed")),
+        ("grip_strength", "bland-altman", ag.BlandAltman(log=True, interval="exact")),
+        ("pain", "kappa", ag.Kappa(weights="quadratic", **shared)),
+        ("gait", "kappa", ag.Kappa(**shared)),
+    ):
+        pd.testing.assert_frame_equal(
+            study[variable, metric].tidy(), estimator.fit(DEMO, score=variable, **ROLES).tidy()
+        )
+    assert list(study.tidy().columns[:3]) == ["variable", "estimator", "term"]
+
+
+def test_many_scores_at_once_equal_one_at_a_time():
+    scores = (
+        pd.DataFrame(np.random.default_rng(0).normal(size=(160, 50)))
+        .add_prefix("v")
+        .assign(v3=1.0, v4=DEMO.knee_flexion)
+    )
+    data = pd.concat([DEMO[list(ROLES.values())], scores], axis=1)
+    study = analyze(data, metrics="icc")
+    for name in scores:
+        alone = ag.ICC().fit(data, score=name, **ROLES)
+        pd.testing.assert_frame_equal(study[name, "icc"].tidy(), alone.tidy())
+        pd.testing.assert_frame_equal(study[name, "icc"].tables["anova"].to_frame(), alone.anova_)
+        assert list(study[name, "icc"].notes) == alone.notes_
+
+
+def test_declarations_change_the_type():
+    study = analyze(
+        types={"gait": "ordinal", "Knee_Flexion": "ordinal"}, categories={"gait": ["normal", "stiff", "antalgic"]}
+    )
+    assert study["gait", "kappa"].title == study["knee_flexion", "kappa"].title == "Cohen's weighted κ"
+    assert study["gait"].declared
+    assert "have no order" in analyze(types={"gait": "ordinal"})["gait"].withheld["kappa"]
+
+
+def test_one_bad_score_does_not_stop_the_others():
+    data = DEMO.astype({"grip_strength": object}).assign(empty=np.nan)
+    data.loc[5, "grip_strength"] = "<0.5"
+    study = analyze(data)
+    assert "'<0.5' in column 'grip_strength', row 5" in study.refused["grip_strength"]
+    assert not study["empty"].results
+    assert study["pain"].results
+    assert "<0.5" in str(study.summary())
+
+
+def test_a_running_number_is_not_a_score():
+    study = analyze(DEMO.assign(line=range(1, 161)).sample(frac=1, random_state=0), metrics="icc")
+    assert "line" not in study.scores
+    assert "running row number: 'line'" in study.notes_[0]
+
+
+def test_the_preview_counts():
+    data = pd.concat([DEMO.drop(index=[0]), DEMO.loc[[2]], DEMO.loc[[4]].assign(patient=None)])
+    assert ag.preview(data, **ROLES)[3:] == (("trainee", "specialist"), 80, 79, 1, 2, 1)
+    with pytest.raises(ag.DataError, match="2 rows repeat"):
+        analyze(data)
+
+
+def test_declared_repeats_leave_bland_altman_alone():
+    for declaration in ({"occasion": "reading"}, {"repeats": "single"}):
+        score = ag.analyze(ag.datasets.peak_flow(), subject="person", wide=["wright", "mini"], **declaration)["score"]
+        assert list(score.results) == ["bland-altman"]
+        assert "only Bland-Altman" in score.withheld["icc"]
+
+
+@pytest.mark.parametrize(
+    ("missing", "icc_n", "r_n"), [("pairwise", 80, 80), ("listwise", 80, 75), ("complete", 75, 75)]
+)
+def test_deletion_rules(missing, icc_n, r_n):
+    score = analyze(missing=missing)["grip_strength"]
+    assert (score.results["icc"].row().n, score.results["pearson"].row().n) == (icc_n, r_n)
+
+
+def test_imputation_uses_the_conditions_mean_and_is_flagged():
+    filled = DEMO.knee_flexion.fillna(DEMO.groupby("examiner").knee_flexion.transform("mean"))
+    study = analyze(missing="impute")
+    assert study["knee_flexion"].ratings.score.tolist() == pytest.approx(filled.tolist())
+    assert sum("IMPUTED" in note for note in study.notes_) == 2
+
+
+@pytest.mark.parametrize(("minimum", "outcome"), [(0.4, "met"), (0.7, "not shown"), (0.9, "not met")])
+def test_a_minimum_is_judged_by_the_interval(minimum, outcome):
+    # ICC(2,1) is .74, with the interval .46 to .87.
+    assert ag.analyze(ag.datasets.memory_retest(), metrics="icc", minimum=minimum)["score"].judgement.outcome == outcome
+
+
+def test_checks_find_what_was_planted():
+    rng = np.random.default_rng(3)
+    table = np.exp(rng.normal(3, 0.7, (200, 1)) + rng.normal(0, 0.1, (200, 2)))
+    table[17] = 20, 90
+    score = ag.analyze(table, metrics="icc,sem")["score"]
+    assert 17 in score.table("outliers").index
+    assert 17 in score.table("extreme_changes").index
+    assert score.table("error_by_level")["sem"]["high"] > 2 * score.table("error_by_level")["sem"]["low"]
+    assert score.table("changes").subjects["up"] == (table[:, 1] > table[:, 0]).sum()
+    assert all(word in " ".join(score.checks.notes) for word in ("skewed", "grows"))
+
+
+def test_several_wide_scores_equal_their_long_form():
+    wide = DEMO.pivot(index="patient", columns="examiner", values=["knee_flexion", "grip_strength"])
+    wide.columns = ["_".join(names) for names in wide.columns]
+    found = ag.analyze(wide, stubs=["knee_flexion", "grip_strength"], metrics="icc,sem").tidy()
+    pd.testing.assert_frame_equal(found, analyze(score=["knee_flexion", "grip_strength"], metrics="icc,sem").tidy())
+
+
+def test_groups_are_analysed_apart_and_compared():
+    second = DEMO.assign(grip_strength=DEMO.grip_strength + np.random.default_rng(0).normal(0, 6, 160))
+    rounds = pd.concat([DEMO.assign(round=1), second.assign(round=2)])
+    study = analyze(rounds, by="round", score="grip_strength", metrics="icc")
+    first, later = (ag.ICC().fit(data, score="grip_strength", **ROLES).estimate_ for data in (DEMO, second))
+    assert study["grip_strength (round 2)", "icc"].row().estimate == pytest.approx(later)
+    assert study.comparisons[0].row().estimate == pytest.approx(first - later)
+
+
+def test_workers_do_not_change_the_numbers_and_progress_is_reported():
+    steps = []
+    pd.testing.assert_frame_equal(analyze(n_jobs=2, progress=lambda *step: steps.append(step)).tidy(), analyze().tidy())
+    assert steps == [(done, len(steps)) for done in range(1, len(steps) + 1)]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metrics": "kapa"}, "no metric 'kapa'. Did you mean 'kappa'"),
+        ({"modle": "one-way"}, "no option 'modle'. Did you mean 'model'"),
+        ({"model": "oneway"}, "model must be one of"),
+        ({"interval": "bca"}, "interval must be one of"),
+        ({"score": "gate"}, "Did you mean 'gait'"),
+        ({"types": {"pain": "ranked"}}, "type must be one of"),
+        ({"types": {"pian": "ordinal"}}, "Did you mean 'pain'"),
+        ({"missing": "drop"}, "missing must be one of"),
+        ({"score": "gait", "metrics": "icc"}, "icc was withheld for 'gait', whose type is categorical"),
+        ({"minimum": 0.7, "interval": None}, "intervals cannot be off"),
+        ({"compare": ["pain"]}, "two or more scores"),
+    ],
+)
+def test_mistakes_are_named(options, message):
+    with pytest.raises(ag.DataError, match=message):
+        analyze(**options)
