@@ -197,6 +197,20 @@ def test_forest_takes_an_outside_estimator(ax):
     assert texts(ax.get_yticklabels()) == ["Largest gap"]
 
 
+def test_forest_of_a_comparison_names_the_difference(ax):
+    first, second = ag.ICC().fit(PAIRS), ag.ICC().fit(PAIRS**2)
+    ag.compare(first, second, n_resamples=50, random_state=0).plot(ax)
+    assert texts(ax.get_yticklabels())[0].startswith("Difference")
+    assert line(ax, "_estimate").get_xdata()[0] == pytest.approx(first.estimate_ - second.estimate_)
+
+
+def test_forest_of_a_diagnosis_has_a_row_for_each_rater(ax):
+    table = datasets.shrout_fleiss()
+    ag.diagnose(table, n_resamples=50, random_state=0).plot(ax, kind="forest")
+    names = texts(ax.get_yticklabels())
+    assert all(any(f"({rater})" in name for name in names) for rater in table)
+
+
 def test_a_study_shows_its_coefficients_or_one_score(study):
     every = texts(study.plot(Figure((8, 8)).add_subplot()).get_yticklabels())
     assert {"knee_flexion: ICC(2,1)", "gait: Cohen's κ", "Landis and Koch"} <= set(every)

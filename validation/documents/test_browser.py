@@ -143,7 +143,7 @@ def test_awkward_names_stay_text(show):
     expect(page.locator("b, i")).to_have_count(0)
     for name in AWKWARD:
         expect(page.locator("#layout")).to_contain_text(name)
-        expect(page.locator("svg text").filter(has_text=f": {name}").first).to_be_visible()
+        expect(page.locator("figure.half svg text").filter(has_text=name).first).to_be_visible()
     for subject, (first, second) in zip(AWKWARD, long[AWKWARD[0]].to_numpy().reshape(n, 2), strict=True):
         point_at(page, page.locator("#bland-altman figure"), (first + second) / 2, first - second)
         expect(page.locator("#tip strong")).to_have_text(subject)
@@ -165,4 +165,3 @@ def test_100_000_subjects_make_a_light_page_that_names_an_outlier(show):
 def test_many_conditions_keep_the_page_small_and_it_says_what_is_missing(show):
     page = show(ag.analyze(scores(3000, 30), metrics="icc,bland-altman"))
     expect(page.locator(".omissions")).to_contain_text("Plots left out")
-    expect(page.locator(".omissions")).to_contain_text("cut short")

@@ -77,7 +77,7 @@ def check(folder, case):
     """The overall verdict, and the rows that compare a value."""
     rows = sheet(folder, case, "Check")
     compared = rows.iloc[5:].set_axis(rows.iloc[4], axis=1)
-    return rows.iloc[2, 1], compared[compared["agreement"] != ""]
+    return rows.iloc[2, 1], compared[compared["Python"] != ""]
 
 
 def trail(folder, case):

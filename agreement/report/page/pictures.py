@@ -57,7 +57,7 @@ def picture(x: Result | Study, kind: str, comparison: str | None, number: int) -
     svg = text.getvalue()
     # The prologue, the style rule and the groups' ids belong to a file of its own, not to a page with many plots.
     svg = re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"|(?<=\n) +', "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    drawn = Picture(svg, ax.get_title(), wide)
+    drawn = Picture(svg, ax.get_title().replace("\n", ": "), wide)
     if isinstance(x, Result) and comparison is not None:
         spots, thinned = _spots(ax, bland_altman.points(x, comparison), *size)
         return drawn._replace(spots=spots, thinned=thinned)

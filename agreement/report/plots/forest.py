@@ -15,6 +15,7 @@ from agreement.report.plots import style
 from agreement.report.plots.labels import FittedTexts
 from agreement.report.plots.lettering import fitted, lettering, plain
 from agreement.report.tables import figures, interval_header
+from agreement.report.wording import label
 from agreement.result import Estimate, Result, Term
 from agreement.study import Study
 
@@ -51,11 +52,15 @@ def draw(x: Result | Study, ax: Axes) -> None:
 
     names = [_name(row, 0.45 * width) for row in rows]
     ax.set_yticks(range(len(rows)), names, **lettering(*names))
-    for label, row in zip(ax.get_yticklabels(), rows, strict=True):
-        label.set_fontstyle("normal" if row.estimate else "italic")
+    for tick, row in zip(ax.get_yticklabels(), rows, strict=True):
+        tick.set_fontstyle("normal" if row.estimate else "italic")
     for at, row in enumerate(rows):
         if row.estimate:
-            place: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points", "va": "center"}
+            place: dict[str, Any] = {
+                "xycoords": ax.get_yaxis_transform(),
+                "textcoords": "offset points",
+                "va": "center",
+            }
             text = " ".join(figures(row.term, row.estimate)).replace("-", "−")
             ax.annotate(text, (1, at), (8, 0), fontsize=style.SMALL, color=style.INK, **place)
 
@@ -92,13 +97,9 @@ def _of_result(result: Result) -> list[Row]:
         if row.term == result.headline
         or ("forest" in result.plots and result.terms[row.term][1:3] == (headline.low, headline.high))
     ]
-    several = len({row.term for row in shown}) > 1
-    rows = []
-    for row in shown:
-        term = result.terms[row.term]
-        name = ": ".join(filter(None, (term.label if several or not row.comparison else "", row.comparison)))
-        rows.append(Row(name, result.bands, row, term, not several or row.term == result.headline))
-    return rows
+    return [
+        Row(label(result, row), result.bands, row, result.terms[row.term], row.term == result.headline) for row in shown
+    ]
 
 
 def _of_study(study: Study) -> list[Row]:
@@ -147,10 +148,10 @@ def _shade(ax: Axes, rows: list[Row], low: float, high: float) -> None:
             if right > left:
                 boxes.append([(left, top), (right, top), (right, bottom), (left, bottom)])
                 colors.append(to_rgba(style.SKY, 0.06 + 0.36 * rank / max(len(bands) - 1, 1)))
-                label = plain(band.label)
+                name = plain(band.label)
                 place: dict[str, Any] = {"textcoords": "offset points", "va": "center", "in_layout": False}
                 text = ax.annotate(
-                    label, (left, at + 0.05), (2, 0), fontsize=7, color=style.GREY, **place, **lettering(label)
+                    name, (left, at + 0.05), (2, 0), fontsize=7, color=style.GREY, **place, **lettering(name)
                 )
                 # The last name may run on above the column of figures.
                 names.append((text, right - left if right < high else math.inf))

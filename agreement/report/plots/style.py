@@ -37,11 +37,13 @@ def room(ax: Axes) -> tuple[float, float]:
 
 
 def name_axes(ax: Axes, title: object, x: object = "", y: object = "") -> None:
-    """Set the title and axis labels, shortened to fit, and quieten the frame."""
+    """Set the title and labels, and quieten the frame. A long title breaks at its colon before it is shortened."""
     # Upright names under the axes squeeze them, and a label is centred on what is left.
     squeezed = any(label.get_rotation() for label in ax.xaxis.get_majorticklabels()[:1])
     width, height = np.multiply(room(ax), 0.7 if squeezed else 1)
-    title, x, y = fitted(title, width, LARGE), fitted(x, width, NORMAL), fitted(y, height, NORMAL)
+    lines = [title] if fitted(title, width, LARGE) == title else str(title).split(": ", 1)
+    title = "\n".join(fitted(line, width, LARGE) for line in lines)
+    x, y = fitted(x, width, NORMAL), fitted(y, height, NORMAL)
     ax.set_title(title, fontsize=LARGE, color=INK, **lettering(title))
     ax.set_xlabel(x, fontsize=NORMAL, color=INK, **lettering(x))
     ax.set_ylabel(y, fontsize=NORMAL, color=INK, **lettering(y))
@@ -60,7 +62,7 @@ def name_ticks(ax: Axes, which: Literal["x", "y"], names: Sequence[Any], places:
     places = np.arange(len(names)) if places is None else np.asarray(places)
     width, height = room(ax)
     # The other axis's names take some of the room.
-    length = 0.8 * (width if which == "x" else height)
+    length = 0.85 * (width if which == "x" else height)
     span = np.ptp(ax.get_xlim() if which == "x" else ax.get_ylim())
     pitch = length * (np.diff(places).min() if len(places) > 1 else span) / span
     longest = min(0.3 * (height if which == "x" else width), 16 * SMALL)

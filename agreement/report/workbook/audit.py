@@ -21,15 +21,15 @@ MOST_SCORES = 3_000_000
 
 # Where the table of scores starts, to the right of the steps. Its means and names lie above and beside it.
 _TOP, _LEFT = 4, 6
-_CHECK_COLUMNS = ("Score", "Quantity", "Spreadsheet", "agreement", "Difference", "Tolerance", "Outcome")
+_CHECK_COLUMNS = ("Score", "Quantity", "Spreadsheet", "Python", "Difference", "Tolerance", "Outcome")
 
 
 def write_audits(book: Book, results: Sequence[Result]) -> None:
     """Add the sheet "Check" and the trails, if there is any ICC among the results."""
     if not (iccs := [result for result in results if result.estimator == "ICC"]):
         return
-    check = book.sheet("Check", (24, 46, 18, 18, 14))
-    check.line(["The spreadsheet's values against those of agreement"], "title")
+    check = book.sheet("Check", (24, 46, 22, 22, 14))
+    check.line(["The spreadsheet's values against those from Python"], "title")
     check.line(["Formulas have no stored results. If their cells are empty, enable editing or recalculate."], "remark")
     verdict_row, check.row = check.row, check.row + 2
     for at, name in enumerate(_CHECK_COLUMNS):
@@ -80,7 +80,7 @@ def _obstacle(ratings: Ratings | None, n_trails: int, n_scores: int) -> str | No
 def _write_trail(book: Book, check: Sheet, icc: Result, ratings: Ratings, beside: Sequence[Result]) -> list[str]:
     """Write one trail and its rows of the check, and return what a reader must know about it."""
     icc, sem, limits, remarks = _counterparts(icc, ratings, beside)
-    sheet = book.sheet(f"Audit {ratings.name}", (46, 8, 18, 62, 3, 16, 12))
+    sheet = book.sheet(f"Audit {ratings.name}", (46, 8, 22, 78, 3, 16, 15))
     sheet.line([f"Audit trail: {ratings.name}"], "title")
     sheet.line(["Every value is a live formula of the scores to the right."], "remark")
     cells = _write_scores(sheet, ratings.expanded())
@@ -162,7 +162,7 @@ def _write_check(check: Sheet, score: str, step: Step, source: str) -> None:
     check.put(row, 3, UNDEFINED if math.isnan(step.ours) else step.ours, "plain-right")
     agrees = f"{theirs}={ours}"
     if math.isfinite(step.ours):
-        check.formula(row, 4, f"={theirs}-{ours}")
-        check.put(row, 5, float(f"{step.tolerance:.1e}"))
+        check.formula(row, 4, f"={theirs}-{ours}", "scientific")
+        check.put(row, 5, step.tolerance, "scientific")
         agrees = f"ABS({difference})<={tolerance}"
     check.formula(row, 6, f'=IF(IFERROR({agrees},FALSE),"agrees","DIFFERS")')

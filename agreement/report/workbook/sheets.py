@@ -26,6 +26,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "group": {"italic": True},
     "remark": {"italic": True, "font_color": "#555555", "indent": 1},
     "prose": {"text_wrap": True, "valign": "top"},
+    "scientific": {"num_format": "0.0E+00", "align": "right", "indent": 1},
     "alarm": {"bold": True, "font_color": "#9C3A00", "bg_color": "#FDE5D0"},
 }
 
@@ -39,7 +40,7 @@ class Book:
         self._names = {"history"}  # Excel keeps this name for itself
         self.styles = {name: self._book.add_format(style) for name, style in _STYLES.items()}
         for name in ("header", "plain", "strong"):
-            self.styles[f"{name}-right"] = self._book.add_format(_STYLES[name] | {"align": "right"})
+            self.styles[f"{name}-right"] = self._book.add_format(_STYLES[name] | {"align": "right", "indent": 1})
 
     def sheet(self, wanted: str, widths: Sequence[float] = ()) -> "Sheet":
         """A new sheet, under the nearest name that is valid and free. The last width is for all other columns."""
@@ -82,9 +83,9 @@ class Sheet:
         elif value is not None and value is not pd.NA:
             self._put_text(row, column, str(value), look)
 
-    def formula(self, row: int, column: int, formula: str) -> None:
+    def formula(self, row: int, column: int, formula: str, style: str = "plain-right") -> None:
         """Write a formula with no stored result, so that whatever it shows was calculated by the spreadsheet."""
-        self.cells.write_formula(row, column, formula, self._styles["plain-right"], "")
+        self.cells.write_formula(row, column, formula, self._styles[style], "")
 
     def line(self, values: Iterable[object], style: str = "") -> None:
         """Write the next row."""
