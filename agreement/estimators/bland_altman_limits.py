@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agreement.estimators.bland_altman_pairs import Pairs
-from agreement.models.linear import fit_line
+from agreement.models.linear import Line
 from agreement.numerics import differences
 from agreement.numerics.arrays import Floats, Moments
 from agreement.numerics.differences import Repeats, Spread
@@ -47,14 +47,15 @@ class NormalLimits:
 
     def __init__(self, pairs: Pairs, rules: Rules) -> None:
         self.pairs, self.rules = pairs, rules
-        self._subjects, self._cluster = np.unique(pairs.subject, return_inverse=True)
+        starts = np.diff(pairs.subject, prepend=-1) > 0
+        self._subjects, self._cluster = pairs.subject[starts], starts.cumsum() - 1
         self._moments = Moments(np.column_stack([pairs.mean, pairs.difference]))
         self._by_subject = Repeats.of(self._cluster, pairs.difference) if rules.design == "occasions" else None
 
     def values(self, weights: Floats) -> dict[Key, Floats]:
         spread, name = self.spread(weights), self.pairs.comparison
         sd, (intercept, slope) = np.sqrt(spread.variance), self._line(weights)
-        lower, upper = (spread.centre + sign * self.rules.multiplier * sd for sign in (-1, 1))
+        lower, upper = self._limits(spread)
         terms = {"bias": spread.centre, "sd": sd, "lower_limit": lower, "upper_limit": upper}
         return {(term, name): value for term, value in (terms | {"intercept": intercept, "slope": slope}).items()}
 
@@ -76,7 +77,7 @@ class NormalLimits:
             spread, rules.multiplier, rules.confidence, method, unpaired=rules.design == "single"
         )
         inner, outer, error = (np.asarray(value).item() for value in margins)
-        lower, upper = (self.values(weights)[term, name].item() for term in LINES[1:])
+        lower, upper = (limit.item() for limit in self._limits(spread))
         return {
             ("bias", name): Interval.around(spread.centre, np.sqrt(spread.centre_variance), critical, "t"),
             ("sd", name): Interval(sd_ends[0], sd_ends[1], "chi-squared"),
@@ -95,8 +96,8 @@ class NormalLimits:
         rows = [Estimate(term, pairs.comparison, n=len(pairs.mean)) for term in ("intercept", "slope")]
         if len(pairs.mean) < 3 or np.ptp(pairs.mean) == 0:
             return rows
-        fit = fit_line(pairs.mean, pairs.difference, self._cluster if clustered else None)
-        contrasts = np.array([[1, -pairs.mean.mean()], [0, 1]])
+        line = Line(pairs.mean, pairs.difference, self._cluster if clustered else None)
+        fit, contrasts = line.fit, np.array([line.at(0), line.slope])
         exact = fit.ssr <= 1e-24 * (pairs.difference @ pairs.difference)
         errors = np.sqrt(np.einsum("ti,ij,tj->t", contrasts, fit.cov_params(), contrasts)) * (not exact)
         estimates = contrasts @ fit.params if np.ptp(pairs.difference) else np.array([pairs.difference[0], 0])
@@ -110,6 +111,10 @@ class NormalLimits:
                 t = float(estimate / error)
                 rows[at] = rows[at]._replace(statistic=t, df1=float(df), p_value=float(t_p_value(t, df)))
         return rows
+
+    def _limits(self, spread: Spread) -> tuple[Floats, Floats]:
+        margin = self.rules.multiplier * np.sqrt(spread.variance)
+        return spread.centre - margin, spread.centre + margin
 
     def _line(self, weights: Floats) -> tuple[Floats, Floats]:
         means, covariances = self._moments(weights[:, self.pairs.subject])
@@ -148,8 +153,9 @@ class RegressionLimits(NormalLimits):
 
     def __init__(self, pairs: Pairs, rules: Rules) -> None:
         super().__init__(pairs, rules)
-        self._fit = fit_line(pairs.mean, pairs.difference)
-        self._spread_fit = fit_line(pairs.mean, np.abs(self._fit.resid))
+        line = Line(pairs.mean, pairs.difference)
+        self._fit, self._point = line.fit, line.at
+        self._spread_fit = Line(pairs.mean, np.abs(self._fit.resid)).fit
         self.spread_varies = bool(self._spread_fit.pvalues[1] < _SPREAD_TEST_LEVEL)
         self._centre = pairs.mean.mean()
         self._levels = {pairs.comparison: self._centre} | {f"{pairs.comparison} at {at:g}": at for at in rules.at}
@@ -171,7 +177,7 @@ class RegressionLimits(NormalLimits):
         values, found, df = self.values(weights), {}, self._fit.df_resid
         critical = t_critical(self.rules.confidence, df)
         for name, level in self._levels.items():
-            point = np.array([1, level - self._centre])
+            point = self._point(level)
             if self.spread_varies:
                 of_bias = point @ self._fit.cov_HC3 @ point
                 of_sd = _SD_PER_MEAN_ABSOLUTE**2 * point @ self._spread_fit.cov_HC3 @ point

@@ -8,15 +8,27 @@ import pandas as pd
 from agreement.numerics.arrays import Codes, Floats
 
 
-def fit_line(x: Floats, y: Floats, cluster: Codes | None = None) -> Any:
-    """Regress y on x less its mean, which keeps large x accurate. Clusters give CR1 errors on their df."""
-    from statsmodels.regression.linear_model import OLS
+class Line:
+    """y on x. x is standardised for the fit, so that no unit or offset costs accuracy.
 
-    model = OLS(y, np.column_stack([np.ones(len(x)), x - x.mean()]), hasconst=True)
-    model.exog_names[:] = ["centre", "slope"]
-    if cluster is None:
-        return model.fit()
-    return model.fit(cov_type="cluster", cov_kwds={"groups": cluster}, use_t=True)
+    Clusters give CR1 standard errors.
+    """
+
+    def __init__(self, x: Floats, y: Floats, cluster: Codes | None = None) -> None:
+        from statsmodels.regression.linear_model import OLS
+
+        self._centre, self._unit = x.mean(), x.std()
+        model = OLS(y, np.column_stack([np.ones(len(x)), (x - self._centre) / self._unit]), hasconst=True)
+        self.fit = model.fit() if cluster is None else model.fit(cov_type="cluster", cov_kwds={"groups": cluster})
+
+    def at(self, x: float) -> Floats:
+        """The combination of the fit's parameters that is the line's height at x."""
+        return np.array([1, (x - self._centre) / self._unit])
+
+    @property
+    def slope(self) -> Floats:
+        """The combination that is its slope."""
+        return np.array([0, 1 / self._unit])
 
 
 def fit_two_way(subject: Codes, condition: Codes, score: Floats) -> tuple[Any, Floats]:

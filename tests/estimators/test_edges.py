@@ -137,6 +137,13 @@ def test_acceptable_limits_are_judged_by_the_intervals(acceptable, verdict):
     assert ag.BlandAltman(acceptable=acceptable).fit(RETEST).acceptability_.verdict.item() == verdict
 
 
+@pytest.mark.parametrize("unit", [1e-18, 1e16])
+def test_the_slope_does_not_depend_on_the_unit(unit):
+    expected = stats.linregress(RETEST.mean(axis=1), RETEST.session_1 - RETEST.session_2)
+    row = ag.BlandAltman().fit(RETEST * unit).result_.row("slope")
+    assert [row.estimate, row.std_error] == pytest.approx([expected.slope, expected.stderr])
+
+
 def test_signal_and_truth_can_be_named():
     table = pd.DataFrame({"said": list("yyynnnn"), "was": list("yynynnn")}).replace({"y": "absent", "n": "present"})
     fitted = ag.SignalDetection(truth="was", signal="absent").fit(table)
