@@ -27,6 +27,8 @@ PACKAGES = (
     "r-mcr",
     "r-sandwich",
     "r-vcd",
+    # Left free, the solver takes an old sqlite whose files overwrite those that epiR's dependencies need.
+    "sqlite>=3.45",
 )
 
 
