@@ -85,7 +85,8 @@ def kappa(
 
     For power: agreement plan kappa --kappa 0.7 --minimum 0.5
     """
-    _run("kappa", **locals() | {"prevalence": _shares(prevalence)})
+    options: dict[str, Any] = {**locals(), "prevalence": _shares(prevalence)}
+    _run("kappa", **options)
 
 
 @app.command()

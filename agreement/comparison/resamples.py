@@ -62,7 +62,7 @@ class JointBootstrap:
             samples, units, frequency = _collapsed(fits, units)
 
         members = [np.bincount(unit, minlength=len(frequency)) > 0 for unit in units]
-        self.n_units = round(min(frequency @ member for member in members))
+        self.n_units = round(min(float(frequency @ member) for member in members))
         if self.n_units < 2:
             raise DataError("The clusters of the two fits link all subjects together, which leaves none to resample.")
         stratum = members[0] + 2 * members[1]
@@ -109,7 +109,7 @@ class JointBootstrap:
             np.append(unit, start + np.arange(len(own)))
             for unit, start, own in zip(self._units, starts, added, strict=True)
         ]
-        self._frequency = np.concatenate([self._frequency, *added[shared:]])
+        self._frequency = np.concatenate([self._frequency, *(added[:1] if shared else added)])
 
     def _draws(self, seed: int, n_resamples: int) -> Strata:
         if self.method == "smoothed":

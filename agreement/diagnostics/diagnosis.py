@@ -13,14 +13,14 @@ from agreement import limits
 from agreement.base import Estimator, draw_seed
 from agreement.bootstrap import Kernel, keyed
 from agreement.data.ratings import Ratings
-from agreement.diagnostics.flags import Flags, Rules, notes_on
+from agreement.diagnostics.flags import Flags, Rules
 from agreement.diagnostics.tables import supporting_tables
-from agreement.diagnostics.traits import Measure, RaterTraits, is_nominal
+from agreement.diagnostics.traits import RaterTraits, is_nominal
 from agreement.errors import DataError, check_between
 from agreement.estimators.icc import ICC
 from agreement.estimators.kappa import Kappa
 from agreement.numerics.arrays import Floats
-from agreement.result import Columns, Estimate, Key, Result, Table, Term
+from agreement.result import Estimate, Key, Result, Term
 
 RATERS = limits.PAIRED_CONDITIONS._replace(what="raters for a diagnosis")
 RATING_PAIRS = limits.Limit("pairs of ratings of one subject for a diagnosis", 20_000_000)
@@ -119,74 +119,38 @@ class RaterDiagnosis(Estimator):
         return evaluate
 
     def evaluate(self, ratings: Ratings, method: str | None) -> Result:
-        traits, raters = RaterTraits(ratings), ratings.conditions
-        severity, noise = traits.severity(self.confidence), traits.noise(self.confidence)
-        min_severity = _MIN_SEVERITY[traits.nominal] if self.min_severity is None else self.min_severity
-        rules = Rules(self.confidence, min_severity, self.min_noise)
-        flags = Flags.of(traits, severity, noise, rules)
-        reasons = flags.reasons(traits, severity.estimate, ratings.scale.labels)
-
         fits = dict(self._panels(self._coefficient(ratings, method), ratings))
         if isinstance(whole := fits[_OVERALL], DataError):
             raise whole
-        rows = [_coefficient_row(key, fit) for key, fit in fits.items()]
-        term = whole.terms[whole.headline]
-        notes = notes_on(traits, reasons, raters) + _notes_on_coefficients(term.label, fits)
-        # With two raters there is no coefficient without one.
-        without = np.array([row.estimate for row in rows[1:]] or [math.nan] * 2)
-        columns = _rater_columns(ratings, traits, severity, noise, flags)
-        columns |= {"without": without, "change": without - rows[0].estimate, "flag": flags.names()}
-        flagged = np.flatnonzero(flags.severe | flags.noisy)
-        named = {"flag": flags.names(), "reason": reasons}
-        flag_columns = {name: [column[at] for at in flagged] for name, column in named.items()}
-        tables = {
-            "flags": Table("Flagged raters", {"rater": raters[flagged]} | flag_columns),
-            "raters": Table("Raters", columns),
-        }
-        if traits.nominal:
-            shifts = dict(zip(ratings.scale.labels, traits.shifts.T, strict=True))
-            title = "Each rater's share of each category, minus the median rater's"
-            tables["category_shifts"] = Table(title, {"rater \\ category": raters} | shifts, long=True)
-        tables |= supporting_tables(ratings)
-        replicates = {
-            key: fit.resampling.replicates[fit.row().key]
-            for key, fit in fits.items()
-            if isinstance(fit, Result) and fit.resampling and fit.row().key in fit.resampling.replicates
-        }
-        rule = (
-            f"p < {1 - self.confidence:.3g} after Bonferroni's correction for the raters, and a severity of {min_severity:g} SD "
-            f"or {self.min_noise:g} times the typical error"
-        )
+        term, coefficients = whole.terms[whole.headline], [_coefficient_row(key, fit) for key, fit in fits.items()]
+        traits = RaterTraits(ratings)
+        min_severity = _MIN_SEVERITY[traits.nominal] if self.min_severity is None else self.min_severity
+        rules = Rules(self.confidence, min_severity, self.min_noise)
+        flags = Flags(ratings, traits, rules)
+        tables = flags.tables([row.estimate for row in coefficients]) | supporting_tables(ratings)
+        homogeneity = ("mcnemar1947", "stuart1955", "bhapkar1966") * ("homogeneity" in tables)
+        without = term._replace(label=f"{term.label} without", alias="")
         return self.make_result(
-            [*rows, *_rows("severity", severity, ratings, traits), *_rows("noise", noise, ratings, traits)],
-            terms={
-                **self.terms,
-                "coefficient": term,
-                "without": term._replace(label=f"{term.label} without", alias=""),
-            },
-            details=_MEANINGS[traits.nominal] | {"Flagged at": rule},
+            [*coefficients, *flags.rows()],
+            terms={**self.terms, "coefficient": term, "without": without},
+            details=_MEANINGS[traits.nominal] | {"Flagged at": str(rules)},
             settings={
                 "nominal": traits.nominal,
                 "panel": whole,
                 "panel_of": traits.panel.tolist(),
-                "peers": [list(map(str, raters[peers])) for peers in traits.peers],
+                "peers": [list(map(str, ratings.conditions[peers])) for peers in traits.peers],
                 "separable": traits.separable.tolist(),
-                "typical_noise": traits.typical_noise.tolist(),
+                "typical_noise": float(np.median(flags.noise.estimate)),
             },
             tables=tables,
-            notes=tuple(notes),
+            notes=(*flags.notes(), *_notes_on_coefficients(term.label, fits)),
             method=(
                 "Each rater's severity was its least-squares effect about the median rater, and its noise came from "
-                f"its differences from the other raters, with jackknife tests. Raters were flagged at {rule}."
+                f"its differences from the other raters, with jackknife tests. Raters were flagged at {rules}."
             ),
-            references=(
-                "grubbs1948",
-                *["pontius2011"] * traits.nominal,
-                *_homogeneity_sources(tables),
-                *whole.references,
-            ),
+            references=("grubbs1948", *["pontius2011"] * traits.nominal, *homogeneity, *whole.references),
             statistic_name="t",
-            resampling=whole.resampling and whole.resampling._replace(replicates=replicates),
+            resampling=whole.resampling and whole.resampling._replace(replicates=_replicates(fits)),
         )
 
     def _coefficient(self, ratings: Ratings, method: str | None) -> Estimator:
@@ -248,28 +212,9 @@ def _notes_on_coefficients(label: str, fits: dict[Key, Result | DataError]) -> l
     return notes
 
 
-def _homogeneity_sources(tables: dict[str, Table]) -> tuple[str, ...]:
-    return ("mcnemar1947", "stuart1955", "bhapkar1966") * ("homogeneity" in tables)
-
-
-def _rows(term: str, measure: Measure, ratings: Ratings, traits: RaterTraits) -> Iterator[Estimate]:
-    for at, rater in enumerate(ratings.conditions):
-        cells: dict[str, Any] = {name: float(column[at]) for name, column in measure._asdict().items()}
-        interval = "" if math.isnan(cells["ci_low"]) else "jackknife"
-        yield Estimate(term, str(rater), interval=interval, n=int(traits.n[at]), **cells)
-
-
-def _rater_columns(
-    ratings: Ratings, traits: RaterTraits, severity: Measure, noise: Measure, flags: Flags
-) -> dict[str, Any]:
-    category: Columns = {"category": ratings.scale.labels[traits.category]} if traits.nominal else {}
+def _replicates(fits: dict[Key, Result | DataError]) -> dict[Key, Floats]:
     return {
-        "rater": ratings.conditions,
-        "n": traits.n,
-        **category,
-        "severity": severity.estimate,
-        "severity_p": flags.severity_p,
-        "noise": noise.estimate,
-        "error_ratio": traits.error_ratio,
-        "noise_p": flags.noise_p,
+        key: fit.resampling.replicates[fit.row().key]
+        for key, fit in fits.items()
+        if isinstance(fit, Result) and fit.resampling and fit.row().key in fit.resampling.replicates
     }

@@ -122,7 +122,9 @@ def _subjects(ratings: Ratings) -> Columns:
 
 def _disputed(ratings: Ratings) -> Columns:
     name, values = _disagreement(ratings)
-    worst = np.lexsort((-ratings.per_subject, -values))[: min(_MOST_LISTED, np.count_nonzero(values))]
+    # Rounding lets equal values tie.
+    rounded = (values / (values.max() or 1)).round(12)
+    worst = np.lexsort((-ratings.per_subject, -rounded))[: min(_MOST_LISTED, np.count_nonzero(values))]
     listed = []
     for subject in worst:
         own = ratings.take_subjects(np.array([subject]))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from agreement.data.ratings import Ratings
-from agreement.numerics.arrays import Codes, Floats, centred
+from agreement.numerics.arrays import Codes, Floats, centred, within_groups
 from agreement.numerics.distributions import t_critical, t_p_value
 from agreement.numerics.raters import RaterModel, Traits, jackknife_error
 
@@ -53,7 +53,9 @@ class RaterTraits:
         codes, labels, _ = ratings.scale
         self._n_categories = len(labels) * self.nominal
         values = codes if self.nominal else centred(scale_values(ratings))
-        self._unit = 1.0 if self.nominal else float(values.std()) or 1.0
+        # The SD about each rater's own mean, which a severe rater cannot inflate, unless no rater varies at all.
+        spread = float(within_groups(ratings.condition, values).std())
+        self._unit = 1.0 if self.nominal else (spread if spread > _NOTHING * np.ptp(values) else values.std()) or 1.0
         self._score = values / self._unit
 
         n_subjects = len(ratings.subjects)
@@ -75,19 +77,17 @@ class RaterTraits:
         self._typical = _cleaned(np.maximum(self._median(self._traits.error)[0], 0))
         ratio = np.maximum(self._error, 0) / self._typical
         if self.nominal:
-            self.error_ratio, self.typical_noise = ratio, 2 * self._typical
+            self.error_ratio = ratio
             self.from_rounding = np.zeros(len(self.n), bool)
             shares = np.bincount(codes, minlength=len(labels)) / len(codes)
             self.size = severity / np.sqrt(shares * (1 - shares))[self.category]
             self.guessing = 1 / np.count_nonzero(shares) - shares[self.category]
         else:
-            self.error_ratio, self.typical_noise = np.sqrt(ratio), self._unit * np.sqrt(self._typical)
+            self.error_ratio = np.sqrt(ratio)
             levels = np.unique(values)
             self.size, self.guessing = severity, np.full(len(self.n), levels.mean())
-            # Part of a step moves some ratings by a whole step and others not at all, which looks like error.
             step = np.ptp(levels) / (len(levels) - 1) / self._unit
-            part = np.minimum(np.abs(severity), step / 2)
-            self.from_rounding = self._error - self._typical <= part * (step - part)
+            self.from_rounding = self._error - self._typical <= _variance_of_steps(np.abs(severity), step)
 
     def resampler(self) -> RaterModel:
         """The model under a weight for each subject."""
@@ -155,6 +155,12 @@ class RaterTraits:
         contrasts[np.bincount(self.panel)[self.panel] == 2] /= 2
         errors = jackknife_error(contrasts @ np.nan_to_num(left_out))
         return _cleaned(errors[np.arange(k), column])
+
+
+def _variance_of_steps(shift: Floats, step: float) -> Floats:
+    """A shift moves some ratings by a step or two, and others, as at the end of the scale, not at all."""
+    part = np.minimum(shift, step / 2)
+    return np.maximum(part * (step - part), np.minimum(shift / 2, step) ** 2)
 
 
 def _cleaned(values: Floats) -> Floats:

@@ -40,7 +40,10 @@ def contrast(difference: float, replicates: Floats, n: int, confidence: float, m
     # The replicates' spread is uncertain for the few subjects or, if they are fewer, for the few resamples.
     n = min(n, len(finite))
     df, inflation = n - 1.0, np.sqrt(n / (n - 1))
-    error = float(finite.std(ddof=1) * inflation)
+    # A ratio such as a slope has a few wild replicates. These fences lie six SDs out in a normal distribution.
+    inner = np.quantile(finite, [0.025, 0.975])
+    reach = np.ptp(inner) or np.inf
+    error = float(finite.clip(inner[0] - reach, inner[1] + reach).std(ddof=1) * inflation)
     if method == "percentile":
         low, high = percentile_interval(replicates, confidence)
         return Contrast(error, low, high, p_value=2 * _tail_beyond_zero(finite))

@@ -1,5 +1,7 @@
 """Each rater's severity against its noise, with the flagged raters picked out."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -30,17 +32,17 @@ def draw(result: Result, ax: Axes) -> None:
     flags = raters["flag"].to_numpy()
     for flag, (marker, color) in _MARKS.items():
         if (own := flags == flag).any():
-            faint = {"color": color, "linewidth": 1.0, "alpha": 0.8 if flag else 0.3}
+            faint: dict[str, Any] = {"color": color, "linewidth": 1.0, "alpha": 0.8 if flag else 0.3}
             ax.hlines(y[own], *severity[own, 1:].T, **faint)
             if has_noise:
                 ax.vlines(x[own], *noise[own, 1:].T, **faint)
             label = f"Flagged for {flag}" if flag else "Not flagged"
             ax.plot(x[own], y[own], marker, color=color, markersize=6 if flag else 4.5, label=label, zorder=3)
 
-    guide = {"color": style.GREY, "linewidth": 0.6, "linestyle": "--", "zorder": 0}
+    guide: dict[str, Any] = {"color": style.GREY, "linewidth": 0.6, "linestyle": "--", "zorder": 0}
     ax.axvline(0, **guide)
-    if has_noise and len(typical := set(result.settings["typical_noise"])) == 1:
-        ax.axhline(typical.pop(), **guide)
+    if has_noise:
+        ax.axhline(result.settings["typical_noise"], **guide)
     low, high = style.padded(severity, [0])
     ax.set_xlim(low, high + 0.25 * (high - low))
     ax.set_ylim((0, 1.2 * style.padded(noise)[1]) if has_noise else (0.5, 1.2 * len(raters) + 0.5))

@@ -6,7 +6,7 @@ estimate_of <- {% include "shared/part.R" %}
 {{ name }} <- estimate_of(droplevels(transform(
   subset({{ source.frame }}, !is.na(score)),
   subject = factor(subject, unique(subject)),
-  condition = factor(condition, {{ source.ratings.conditions | map("string") | r }})
+  condition = factor(condition, {{ source.ratings.conditions | list | map("string") | r }})
 )))
 {% else %}
 {{ name }} <- NA

@@ -1,0 +1,200 @@
+"""Diagnosing raters: known traits come out, the right raters are named, and awkward designs are explained."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy import stats
+
+import agreement as ag
+from agreement.testing import check_estimator
+from validation.coverage.decisions import PANELS, Unwanted, diagnosis_rates
+
+
+def panel(levels, errors, n=120, seed=0):
+    rng = np.random.default_rng(seed)
+    table = rng.normal(size=(n, 1)) + rng.normal(levels, errors, (n, len(levels)))
+    return pd.DataFrame(table, columns=list("ABCDEFGH")[: len(levels)])
+
+
+def labelled(counts):
+    """Two raters' labels from their table of counts."""
+    cells = np.indices(np.shape(counts)).reshape(2, -1).repeat(np.ravel(counts), axis=1)
+    return pd.DataFrame(cells.T, columns=["A", "B"]).map("wxyz".__getitem__)
+
+
+FAULTY = panel([-1, 0, 0, 0, 0], [0.4, 1.1, 0.4, 0.4, 0.4])
+
+
+def test_it_keeps_the_contract():
+    check_estimator(ag.RaterDiagnosis())
+
+
+def test_flagged_raters_are_named_in_the_table_the_notes_and_the_summary():
+    found = pickle.loads(pickle.dumps(ag.diagnose(FAULTY)))
+    assert found.flagged_ == {"A": "severity", "B": "noise"}
+    assert "lower than the typical rater" in found.flags_.reason["A"]
+    assert found.notes_[1].startswith("Rater 'B' is noisy")
+    assert found.flags_.reason["B"] in str(found.summary())
+
+
+def test_a_rater_can_have_both_faults():
+    assert ag.diagnose(panel([1.5, 0, 0, 0], [1.2, 0.4, 0.4, 0.4])).flagged_ == {"A": "severity and noise"}
+
+
+def test_complete_data_give_the_column_means_and_grubbs_estimates():
+    table = FAULTY[["A", "B", "C"]]
+    raters = ag.diagnose(table).raters_
+    np.testing.assert_allclose(raters.severity, table.mean() - table.mean().median(), atol=1e-12)
+    assert raters.noise["B"] ** 2 == pytest.approx((table.B - table.A).cov(table.B - table.C))
+
+
+def test_severity_allows_for_the_subjects_that_a_rater_saw():
+    table = panel([0] * 4, [0.3] * 4, n=400)
+    table.loc[table[["B", "C", "D"]].mean(axis=1) < 0.5, "A"] = np.nan
+    assert table.A.mean() - table.B.mean() > 0.9
+    assert ag.diagnose(table).flagged_ == {}
+
+
+@pytest.mark.parametrize("coefficient", [None, ag.Concordance(), ag.KrippendorffAlpha()], ids=str)
+def test_the_coefficient_without_a_rater_is_the_estimators_own(coefficient):
+    found = ag.diagnose(FAULTY, coefficient=coefficient, confidence=0.9, random_state=1)
+    expected = type(coefficient or ag.ICC())(confidence=0.9, random_state=1).fit(FAULTY.drop(columns="B"))
+    assert found.raters_.without["B"] == pytest.approx(expected.estimate_)
+    assert found.conf_int("without", "B") == pytest.approx(expected.conf_int())
+
+
+def test_the_default_intervals_for_categories_are_those_of_fleiss_kappa():
+    found, expected = (
+        ag.diagnose(FAULTY > 0, random_state=1),
+        ag.Kappa(random_state=1).fit(FAULTY.drop(columns="B") > 0),
+    )
+    assert found.conf_int("without", "B") == expected.conf_int()
+    assert found.replicates_["without: B"].equals(expected.replicates_.kappa)
+
+
+def test_a_small_departure_is_flagged_only_on_request():
+    table = panel([0.1, 0, 0, 0], [0.4, 0.47, 0.4, 0.4], n=5000)
+    assert ag.diagnose(table).flagged_ == {}
+    assert ag.diagnose(table, min_severity=0, min_noise=1).flagged_ == {"A": "severity", "B": "noise"}
+
+
+def test_units_and_intervals_do_not_change_the_flags():
+    plain, scaled = ag.diagnose(FAULTY).raters_, ag.diagnose(1e6 + FAULTY * 1e-3, interval=None).raters_
+    np.testing.assert_allclose(scaled[["severity", "noise"]], 1e-3 * plain[["severity", "noise"]], atol=1e-9)
+    assert scaled.flag.equals(plain.flag)
+
+
+def test_zeros_and_ones_are_binary_whatever_their_dtype():
+    assert ag.diagnose((FAULTY > 0) * 1).raters_.noise.equals(ag.diagnose(FAULTY > 0).raters_.noise)
+
+
+def test_separate_panels_are_judged_apart():
+    found = ag.diagnose(pd.concat([FAULTY, FAULTY.rename(columns=str.lower) + 50], ignore_index=True))
+    assert found.flagged_ == {"A": "severity", "B": "noise", "a": "severity", "b": "noise"}
+    assert "2 panels" in found.notes_[-1]
+
+
+def test_two_raters_are_described_and_not_blamed():
+    found = ag.diagnose(FAULTY[["A", "C"]])
+    half = (FAULTY.A - FAULTY.C) / 2
+    assert found.conf_int("severity", "A") == pytest.approx(stats.ttest_1samp(half, 0).confidence_interval())
+    assert found.flags_.empty
+    assert found.raters_.noise.isna().all()
+    assert "Not judged: 'A', 'C'" in found.notes_[0]
+
+
+def test_noise_is_undefined_where_everyone_meets_one_reference_alone():
+    table = FAULTY.where((np.arange(120)[:, None] % 4 == np.arange(5)) | (np.arange(5) == 4))
+    found = ag.diagnose(table)
+    assert found.raters_.noise.isna().all()
+    assert found.flagged_["A"] == "severity"
+    assert any("without 'E' is undefined" in note for note in found.notes_)
+
+
+def test_a_rater_with_few_subjects_is_not_tested():
+    found = ag.diagnose(FAULTY.assign(F=FAULTY.C.head(3) + 9))
+    assert found.flagged_ == {"A": "severity", "B": "noise"}
+    assert np.isnan(found.conf_int("severity", "F")).all()
+    assert "fewer than 10 subjects: 'F'" in found.notes_[-1]
+
+
+@pytest.mark.parametrize("scores", [FAULTY.C, FAULTY.C > 0, FAULTY.C * 0], ids=["numbers", "binary", "constant"])
+def test_perfect_agreement_flags_nobody(scores):
+    found = ag.diagnose(pd.DataFrame(dict.fromkeys("ABC", scores)), random_state=0)
+    assert not found.raters_[["severity", "noise"]].any(axis=None)
+    assert found.flags_.empty
+    assert found.disputed_.empty
+    assert "No rater stands out" in str(found.summary())
+
+
+def test_confusions_and_disputed_subjects():
+    table = pd.DataFrame([list(row) for row in ("aaa", "aab", "abb", "abc", "ccc")], columns=list("XYZ"))
+    found = ag.diagnose(table, interval=None)
+    assert found.confusions_["count"].to_dict() == {"a / b": 5, "a / c": 1, "b / c": 1}
+    assert found.disputed_.disagreement.to_dict() == pytest.approx({3: 1, 1: 2 / 3, 2: 2 / 3})
+    assert found.disputed_.ratings[3] == "X: a, Y: b, Z: c"
+
+
+def test_homogeneity_adds_up_over_categories_that_are_confused_apart():
+    row = ag.diagnose(labelled([[9, 6, 0, 0], [2, 9, 0, 0], [0, 0, 9, 1], [0, 0, 4, 9]])).homogeneity_.iloc[0]
+    mcnemars = 4**2 / 8 + 3**2 / 5
+    assert [row.df, row.stuart_maxwell, row.bhapkar] == pytest.approx([2, mcnemars, mcnemars / (1 - mcnemars / 49)])
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [([[5, 3], [3, 5]], [0, 0]), ([[5, 0], [0, 5]], [np.nan, np.nan]), ([[0, 4], [0, 0]], [9 / 4, np.nan])],
+)
+def test_homogeneity_at_the_edges(counts, expected):
+    found = ag.diagnose(labelled(counts), interval=None).homogeneity_
+    np.testing.assert_allclose(found[["mcnemar", "bhapkar"]].iloc[0], expected, atol=1e-12)
+
+
+def test_it_runs_in_a_study():
+    assert ag.analyze(FAULTY, metrics="diagnosis")["score", "diagnosis"].tables["flags"].to_frame().shape == (2, 2)
+
+
+@pytest.mark.parametrize("columns", ["ABCDE", "AB"])
+def test_the_plot_shows_every_rater_under_its_own_name(columns):
+    found = ag.diagnose(FAULTY[list(columns)].rename(columns={"A": "$x^$"}))
+    ax = found.plot(Figure().add_subplot())
+    ax.figure.draw_without_rendering()
+    points = np.vstack([line.get_xydata() for line in ax.lines if not line.get_label().startswith("_")])
+    assert sorted(points[:, 0]) == sorted(found.raters_.severity)
+    assert {text.get_text() for text in ax.texts} == set(found.raters_.index)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (np.ones((3, 101)), {}, "Too many raters for a diagnosis: 101"),
+        (FAULTY, {"coefficient": "icc"}, "coefficient must be an estimator"),
+        (FAULTY, {"coefficient": ag.Deming()}, "exactly two conditions"),
+        (FAULTY, {"min_noise": 0.5}, "min_noise must be"),
+        (FAULTY, {"min_severity": -1}, "min_severity must be"),
+        (FAULTY, {"threshold": 1}, "An option's name"),
+    ],
+)
+def test_bad_input_is_named(data, options, message):
+    with pytest.raises(ag.DataError, match=message):
+        ag.diagnose(data, **options)
+
+
+@pytest.mark.parametrize("name", list(PANELS)[::2])
+def test_simulated_panels(name):
+    _, _, both, false_alarms = diagnosis_rates(PANELS[name], np.random.default_rng(2), 80)
+    assert both >= 0.9
+    assert false_alarms <= 0.1
+
+
+def test_intervals_cover_the_true_traits():
+    levels, errors = np.array([-0.6, -0.2, 0, 0.2, 0.5]), np.array([0.5, 1.0, 0.4, 0.6, 0.5])
+    truth = np.concatenate([levels, errors])
+    studies = [ag.diagnose(panel(levels, errors, 80, seed), coefficient=Unwanted(interval=None)) for seed in range(200)]
+    low, high = np.array([[row[4:6] for row in study.result_.estimates[-10:]] for study in studies]).T
+    covered = (truth >= low.T) & (truth <= high.T)
+    assert 0.93 < covered[:, :5].mean() < 0.98
+    assert 0.93 < covered[:, 5:].mean() < 0.98
