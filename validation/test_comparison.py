@@ -101,3 +101,11 @@ def test_the_script_of_a_study_gives_its_comparisons():
     checks = [check for result in study.comparisons for check in check_r_code(result, estimates)]
     assert len(checks) == 6
     assert not failures(checks)
+
+
+@pytest.mark.parametrize("second", [ag.ICC(), ag.KrippendorffAlpha(n_resamples=5)], ids=["ICC", "alpha"])
+def test_the_script_of_one_comparison(second):
+    fits = ag.ICC().fit(scores(20, 3, seed=47)), second.fit(scores(25, 4, seed=48, missing=0.2))
+    checks = check_r_code(ag.compare(*fits, n_resamples=5).result_)
+    assert len(checks) == 3
+    assert not failures(checks)

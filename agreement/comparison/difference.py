@@ -152,7 +152,11 @@ def _difference(
         headline="difference",
         estimator="Comparison",
         options=options,
-        settings={"variable": " - ".join(names), "n_shared": pairing.n_shared(second), "parts": parts},
+        settings={
+            "variable": " - ".join(names),
+            "parts": parts,
+            "reml": any(part.settings.get("reml") for part in results),
+        },
         details={"Direction": " minus ".join(sides), "Subjects": design},
         notes=pairing.notes,
         method=f"{sides[0]} was compared with {sides[1]}, on {design}.",

@@ -137,6 +137,7 @@ class RaterDiagnosis(Estimator):
             settings={
                 "nominal": traits.nominal,
                 "panel": whole,
+                "reml": whole.settings.get("reml", False),
                 "panel_of": traits.panel.tolist(),
                 "peers": [list(map(str, ratings.conditions[peers])) for peers in traits.peers],
                 "separable": traits.separable.tolist(),

@@ -45,7 +45,7 @@ class Flags:
         explained = np.clip(severity.estimate, np.minimum(traits.guessing, 0), np.maximum(traits.guessing, 0))
         margin = severity.std_error * t_critical(1 - alpha / n_tests, severity.df1)
         self._severe = shifted & (~self._noisy | (np.abs(severity.estimate - explained) > margin))
-        self._flagged = np.flatnonzero(self._severe | self._noisy)
+        self._flagged = np.flatnonzero(self._severe | self._noisy).tolist()
 
     def rows(self) -> Iterator[Estimate]:
         for term, measure in (("severity", self.severity), ("noise", self.noise)):
@@ -85,7 +85,7 @@ class Flags:
         """The flags, and what the design keeps from being judged."""
         traits, raters = self._traits, self._raters
         yield from (f"Rater {str(raters[at])!r} {self._reason(at)}." for at in self._flagged)
-        if traits.judged.any() and not len(self._flagged):
+        if traits.judged.any() and not self._flagged:
             yield "No rater stands out from the others in severity or noise."
         if (few := traits.n < FEWEST_SUBJECTS).any():
             yield f"Not tested, for sharing fewer than {FEWEST_SUBJECTS} subjects: {listing(raters[few])}."
