@@ -12,7 +12,6 @@ import pytest
 from matplotlib import pyplot
 
 import agreement as ag
-from agreement import datasets
 from agreement.report import page
 from agreement.report.page import gallery, html_page
 
@@ -32,11 +31,6 @@ def plot_titles(html):
 
 def spots(html):
     return json.loads(re.search(r'<script type="application/json">(.*?)</script>', html)[1])
-
-
-@pytest.fixture(scope="module")
-def study():
-    return ag.analyze(datasets.demo_study(), subject="patient", condition="examiner", n_resamples=50, random_state=1)
 
 
 @pytest.fixture(scope="module")

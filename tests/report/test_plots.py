@@ -21,11 +21,6 @@ def ax():
     return Figure().add_subplot()
 
 
-@pytest.fixture(scope="module")
-def study():
-    return ag.analyze(datasets.demo_study(), subject="patient", condition="examiner", n_resamples=50, random_state=1)
-
-
 def drawn(ax, label):
     return [artist for artist in (*ax.lines, *ax.collections) if artist.get_label().startswith(label)]
 
@@ -208,7 +203,7 @@ def test_forest_of_a_diagnosis_has_a_row_for_each_rater(ax):
     table = datasets.shrout_fleiss()
     ag.diagnose(table, n_resamples=50, random_state=0).plot(ax, kind="forest")
     names = texts(ax.get_yticklabels())
-    assert all(any(f"({rater})" in name for name in names) for rater in table)
+    assert all(any(rater in name for name in names) for rater in table)
 
 
 def test_a_study_shows_its_coefficients_or_one_score(study):

@@ -34,11 +34,6 @@ def study_of(names, n=6, **options):
 
 
 @pytest.fixture(scope="module")
-def study():
-    return ag.analyze(datasets.demo_study(), subject="patient", condition="examiner", n_resamples=50, random_state=1)
-
-
-@pytest.fixture(scope="module")
 def book(study):
     return opened(study)
 

@@ -91,12 +91,10 @@ def _rows(x: Result | Study) -> list[Row]:
 def _of_result(result: Result) -> list[Row]:
     """The headline, and the other terms with its range, which can share its axis."""
     headline = result.terms[result.headline]
-    shown = [
-        row
-        for row in result.estimates
-        if row.term == result.headline
-        or ("forest" in result.plots and result.terms[row.term][1:3] == (headline.low, headline.high))
-    ]
+    alike = {name for name, term in result.terms.items() if (term.low, term.high) == (headline.low, headline.high)}
+    # Unbounded terms may differ in unit, so they go together only where the estimator asks for this plot.
+    terms = alike if headline.high == 1 or "forest" in result.plots else {result.headline}
+    shown = [row for row in result.estimates if row.term in terms]
     return [
         Row(label(result, row), result.bands, row, result.terms[row.term], row.term == result.headline) for row in shown
     ]

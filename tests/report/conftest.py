@@ -1,0 +1,9 @@
+import pytest
+
+import agreement as ag
+from agreement import datasets
+
+
+@pytest.fixture(scope="session")
+def study():
+    return ag.analyze(datasets.demo_study(), subject="patient", condition="examiner", n_resamples=50, random_state=1)
