@@ -72,7 +72,7 @@ def test_whole_weights_equal_repeated_subjects(estimator, table, data):
     result = estimator(interval=None).fit(table).result_
     ratings = result.ratings
     times = np.array(data.draw(st.lists(st.integers(1, 3), min_size=ratings.n_subjects, max_size=ratings.n_subjects)))
-    options = {"subjects": "available"} if estimator in FOR_CATEGORIES else {}
+    options = {"subjects": "available", "categories": ratings.scale.labels} if estimator in FOR_CATEGORIES else {}
     with np.errstate(all="ignore"):
         values = estimator().kernel(ratings)(times[None].astype(float))
     weighted = values.get(result.headline, values.get(result.row().key))

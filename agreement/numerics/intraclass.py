@@ -39,7 +39,9 @@ def f_test(squares: MeanSquares, null: Any, *, agreement: bool, df_at: Any = Non
     df2 = design.df_residual
     if agreement and (np.any(null) or df_at is not None):
         df2 = satterthwaite_df(squares, null if df_at is None else df_at)
-    return FTest(statistic, design.df_subjects, df2, special.fdtrc(design.df_subjects, df2, statistic))
+    p_value = special.fdtrc(design.df_subjects, df2, statistic)
+    untested = p_value * 0
+    return FTest(statistic + untested, design.df_subjects + untested, df2 + untested, p_value)
 
 
 def satterthwaite_df(squares: MeanSquares, icc: Any) -> Any:
@@ -50,19 +52,13 @@ def satterthwaite_df(squares: MeanSquares, icc: Any) -> Any:
     return np.where(spread == 0, squares.design.df_residual, (conditions + residual) ** 2 / spread)
 
 
-def f_interval(squares: MeanSquares, confidence: float, *, agreement: bool, df_at: Any = None) -> Limits:
-    """Exact for one-way and consistency; McGraw and Wong's approximation for absolute agreement."""
+def f_interval(squares: MeanSquares, confidence: float, *, agreement: bool, df_at: Any = None) -> Any:
+    """Both ends. Exact for one-way and consistency; McGraw and Wong's approximation for absolute agreement."""
     df2 = squares.design.df_residual
     if agreement:
         df2 = satterthwaite_df(squares, estimate(squares, agreement=True) if df_at is None else df_at)
-    high, low = (
-        estimate(
-            squares._replace(subjects=squares.subjects / special.fdtri(squares.design.df_subjects, df2, tail)),
-            agreement=agreement,
-        )
-        for tail in tails(confidence)
-    )
-    return low, high
+    ends = [squares.subjects / special.fdtri(squares.design.df_subjects, df2, tail) for tail in tails(confidence)[::-1]]
+    return estimate(squares._replace(subjects=np.array(ends)), agreement=agreement)
 
 
 def mls_interval(squares: MeanSquares, confidence: float, *, fixed: bool = False) -> Limits:
@@ -81,8 +77,10 @@ def error_variance(squares: MeanSquares, *, agreement: bool) -> Any:
 
 def error_variance_interval(squares: MeanSquares, confidence: float, *, agreement: bool, fixed: bool) -> Limits:
     """Chi-squared limits, combined as by Graybill and Wang where conditions add to the error."""
-    _, conditions, residual = _margins(squares, confidence, fixed)
-    share = 1 / squares.design.n if agreement else 0.0
+    _, conditions, residual = _margins(squares, confidence, fixed and agreement)
+    if not agreement:
+        return squares.residual - residual[0], squares.residual + residual[1]
+    share = 1 / squares.design.n
     centre = share * squares.conditions + (1 - share) * squares.residual
     below, above = (np.hypot(share * conditions[side], (1 - share) * residual[side]) for side in (0, 1))
     return centre - below, np.maximum(centre + above, squares.residual + residual[1])

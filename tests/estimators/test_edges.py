@@ -55,6 +55,12 @@ def test_own_raters_give_the_one_way_icc():
     assert np.isnan(rows["ICC(3,1)"])
 
 
+def test_the_one_way_sem_has_the_chi_squared_interval():
+    table = ag.datasets.shrout_fleiss()
+    expected = np.sqrt(table.var(axis=1).mean() * 18 / stats.chi2.ppf([0.975, 0.025], 18))
+    assert ag.MeasurementError(model="one-way").fit(table).conf_int() == pytest.approx(expected)
+
+
 def test_a_tiny_p_value_is_not_zero():
     assert ag.Kappa.from_table([[200, 0], [0, 200]]).result_.row().p_value == pytest.approx(
         2 * stats.norm.sf(20), rel=1e-12, abs=0
