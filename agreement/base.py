@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Literal, Self, dataclass_transform
 
 import numpy as np
+import pandas as pd
 
 from agreement import limits
 from agreement.bands import Bands
@@ -182,6 +183,10 @@ class Estimator(_Options, EstimatorViews):
                 results.append(error)
         return results
 
+    def tidy_many(self, variables: Sequence[Ratings]) -> tuple[list[Ratings], pd.DataFrame]:
+        """The scores that can run along the kernel's batch axis, and their `tidy()` rows one after another."""
+        return [], pd.DataFrame()
+
     def resampling_plan(self, ratings: Ratings, method: str, seed: int) -> Plan:
         """The resamples of a result's `ratings` that a seed gives, so that other software can replay them."""
         return self._plan(self.condense(ratings), method, seed)
@@ -232,7 +237,7 @@ class Estimator(_Options, EstimatorViews):
             result = self._resample(result, sample, method, result.estimates)
         elif marked := [row for row in result.estimates if row.interval == "expanded"]:
             result = self._resample(result, sample, "expanded", marked)
-        if self.interval == "auto" and any(map(_has_no_width, result.estimates)):
+        if self.interval == "auto" and any(map(has_no_width, result.estimates)):
             return self._replace_empty_intervals(result, sample)
         return result
 
@@ -241,10 +246,10 @@ class Estimator(_Options, EstimatorViews):
         note = "An interval has no width when the sample shows no error, so"
         if "smoothed" in self.intervals and result.resampling is None and np.ptp(sample.score):
             result = replace(result, notes=(*result.notes, f"{note} a smoothed bootstrap took its place."))
-            result = self._resample(result, sample, "smoothed", list(filter(_has_no_width, result.estimates)))
-        if not any(map(_has_no_width, result.estimates)):
+            result = self._resample(result, sample, "smoothed", list(filter(has_no_width, result.estimates)))
+        if not any(map(has_no_width, result.estimates)):
             return result
-        rows = tuple(without_interval(row) if _has_no_width(row) else row for row in result.estimates)
+        rows = tuple(without_interval(row) if has_no_width(row) else row for row in result.estimates)
         return replace(
             result, estimates=rows, notes=(*result.notes, f"{note} it is withheld unless asked for by name.")
         )
@@ -286,7 +291,7 @@ def select_subjects(ratings: Ratings, needs: Needs) -> Ratings:
         found = counted(ratings.n_conditions, "condition")
         raise DataError(f"{ratings.name!r} has scores under {found}; at least two are needed.")
     fewest = {"complete": ratings.n_conditions, "paired": 2, "any": 1}[needs]
-    usable = ratings.weights[0] @ (ratings.per_subject >= max(fewest, 2))
+    usable = ratings.count(ratings.per_subject >= max(fewest, 2))
     rule = "under every condition" if needs == "complete" else "at least twice"
     if usable < 2:
         raise DataError(f"{ratings.name!r} has {counted(usable, 'subject')} rated {rule}; at least two are needed.")
@@ -309,5 +314,5 @@ def draw_seed(random_state: int | None) -> int:
     return secrets.randbelow(2**31) if random_state is None else int(random_state)
 
 
-def _has_no_width(row: Estimate) -> bool:
+def has_no_width(row: Estimate) -> Any:
     return row.ci_high - row.ci_low <= 1e-12 * abs(row.estimate)

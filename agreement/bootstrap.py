@@ -40,7 +40,7 @@ class Plan(NamedTuple):
         if unit is not None:
             n_units = int(unit.max()) + 1
             return cls(method, sample, Draws(np.ones(n_units), n_units, seed, size), n_units, unit=unit)
-        total, n_paired = sample.n_subjects, round(sample.weights[0] @ (sample.per_subject > 1))
+        total, n_paired = sample.n_subjects, sample.count(sample.per_subject > 1)
         if method != "smoothed":
             return cls(method, sample, Draws(sample.weights[0], total, seed, size), n_paired)
         sample = with_pseudo_subjects(sample, smoothing)

@@ -1,7 +1,10 @@
 """Which subject and condition each cell of a long or wide table belongs to."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,8 +13,8 @@ import pandas as pd
 from agreement import limits
 from agreement.data.columns import find_column, folded
 from agreement.data.labels import MISSING, RENAME, Coded, Codes, code_labels
-from agreement.data.ratings import Ratings, Roles
-from agreement.data.scores import Kind, Scores, encode
+from agreement.data.ratings import Floats, Ratings, Roles
+from agreement.data.scores import LARGEST_SCORE, Kind, Scores, encode
 from agreement.errors import DataError, counted, listing
 
 _IDENTIFIER_NAMES = frozenset(
@@ -45,7 +48,7 @@ class Layout:
 
     frame: pd.DataFrame
     roles: Roles
-    rows: Codes
+    rows: Codes | slice
     subject: Coded
     condition: Coded
     occasion: Coded | None
@@ -75,12 +78,12 @@ class Layout:
         limits.CONDITIONS.check(len(conditions.labels))
         keys = [subjects, conditions, *([] if roles.occasion is None else [coded(roles.occasion)])]
 
-        rows = _sorted_rows(keys)
-        n_dropped = (len(subjects.codes) - len(rows)) // width
+        rows = slice(None) if roles.subject is None and roles.occasion is None else _sorted_rows(keys)
+        keys = [key._replace(codes=key.codes[rows]) for key in keys]
+        n_dropped = (len(subjects.codes) - len(keys[0].codes)) // width
         notes = (*frame.attrs.get("notes", ()), *(note for key in keys for note in key.notes))
         if n_dropped:
             notes += (f"Dropped {counted(n_dropped, 'row')} with no subject, condition or occasion.",)
-        keys = [key._replace(codes=key.codes[rows]) for key in keys]
         roles = roles._replace(shape=(len(subjects.labels), len(conditions.labels)), source=frame.attrs.get("source"))
         return cls(frame, roles, rows, keys[0], keys[1], keys[2] if keys[2:] else None, n_dropped, notes)
 
@@ -99,12 +102,18 @@ class Layout:
 
     def other_columns(self) -> list[Hashable]:
         """The columns that have no role in the layout."""
-        taken = {self.roles.subject, self.roles.condition, self.roles.occasion, *self.roles.wide, *self._context}
-        return [column for column in self.frame.columns if column not in taken]
+        taken = {self.roles.subject, self.roles.condition, self.roles.occasion, *self.roles.wide, *self._extras}
+        return [column for column in self.frame.columns.tolist() if column not in taken]
 
     @property
-    def _context(self) -> list[Hashable]:
+    def _extras(self) -> list[Hashable]:
         return [*self.roles.covariates, *(name for name in (self.roles.cluster, self.roles.by) if name is not None)]
+
+    @cached_property
+    def _context(self) -> pd.DataFrame | None:
+        if not self._extras:
+            return None
+        return self.frame[self._extras].iloc[np.arange(len(self.frame)).repeat(len(self.roles.wide) or 1)[self.rows]]
 
     def scores(self, name: Hashable, categories: Sequence[Hashable] | None = None, kind: Kind | None = None) -> Scores:
         """Encode a column of a long table, or all the cells of a wide one, in the layout's order."""
@@ -114,13 +123,25 @@ class Layout:
             row, column = divmod(position, len(columns))
             return f"column {columns[column]!r}, row {self.frame.index[row]}"
 
-        cells = _row_by_row(self.frame[list(columns)], name) if self.roles.wide else self.frame[name]
+        cells = _row_by_row(self.frame, columns, name) if self.roles.wide else self.frame[name]
         scores = encode(cells, locate, categories, kind)
-        return scores._replace(values=scores.values[self.rows])
+        return scores._replace(values=self._in_order(scores.values))
+
+    def numeric_scores(self, names: Sequence[Hashable]) -> dict[Hashable, Scores]:
+        """Those of a long table's columns that are plain numbers, encoded at once."""
+        if self.roles.wide:
+            return {}
+        numeric = self.frame[list(names)].select_dtypes(["float64", "int64"])
+        values = self._in_order(numeric.to_numpy(float, na_value=np.nan).T)
+        usable = np.count_nonzero(np.abs(values) > LARGEST_SCORE, axis=-1) == 0
+        return dict(compress(zip(numeric.columns.tolist(), map(Scores, values), strict=True), usable))
+
+    def _in_order(self, values: Floats) -> Floats:
+        """A copy, so that later changes to the table do not reach the ratings."""
+        return np.array(values, order="C") if isinstance(self.rows, slice) else values.take(self.rows, axis=-1)
 
     def ratings(self, name: Hashable, scores: Scores) -> Ratings:
         """The ratings of one score, without the cells where it is missing."""
-        context = self._context
         ratings = Ratings(
             self.subject.codes,
             self.condition.codes,
@@ -135,13 +156,13 @@ class Layout:
             self.roles,
             occasion=self.occasion.codes if self.occasion else None,
             occasions=self.occasion.labels if self.occasion else None,
-            context=self.frame[context].iloc[self.rows // (len(self.roles.wide) or 1)] if context else None,
+            context=self._context,
         )
         if self.n_dropped:
             ratings = ratings.take_subjects(np.flatnonzero(ratings.per_subject))
+        elif not math.isnan(ratings.score @ ratings.score):
+            return ratings
         present = ratings.where(~np.isnan(ratings.score))
-        if present.subjects is self.subject.labels:
-            return present
         lost = {
             "subject": self.subject.labels.difference(present.subjects, sort=False),
             "condition": self.condition.labels.difference(present.conditions, sort=False),
@@ -220,19 +241,22 @@ def _find_roles(frame: pd.DataFrame, given: Roles, wide: Sequence[Hashable] | No
     return Roles(**found, wide=tuple(columns), covariates=covariates)
 
 
-def _sorted_rows(keys: list[Coded]) -> Codes:
+def _sorted_rows(keys: list[Coded]) -> Codes | slice:
     """The rows that have every key, ordered by subject and condition."""
     cell = keys[0].codes * len(keys[1].labels) + keys[1].codes
-    rows = np.arange(len(cell)) if (cell[1:] >= cell[:-1]).all() else cell.argsort(kind="stable")
-    for key in keys:
-        if key.codes.min(initial=0) == MISSING:
-            rows = rows[key.codes[rows] != MISSING]
+    gappy = [key.codes for key in keys if key.codes.min(initial=0) == MISSING]
+    if not gappy and (cell[1:] >= cell[:-1]).all():
+        return slice(None)
+    rows = cell.argsort()
+    for codes in gappy:
+        rows = rows[codes[rows] != MISSING]
     return rows
 
 
-def _row_by_row(wide: pd.DataFrame, name: Hashable) -> pd.Series:
+def _row_by_row(frame: pd.DataFrame, names: Sequence[Hashable], name: Hashable) -> pd.Series:
+    wide = frame if frame.columns.tolist() == list(names) else frame[list(names)]
     if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in wide.dtypes):
-        return pd.Series(wide.to_numpy(float).ravel(), name=name, copy=False)
+        return pd.Series(wide.to_numpy().ravel(), name=name, copy=False)
     # An empty column has no say in the dtype, so that it cannot turn ordered labels into plain text.
     model = next((column.dtype for _, column in wide.items() if column.notna().any()), object)
     columns = [

@@ -1,5 +1,6 @@
 """Subjects with the same ratings as one row with a count, and count tables as such rows."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from agreement.data.labels import Codes
 from agreement.data.layout import as_ratings
-from agreement.data.ratings import Floats, Ratings
+from agreement.data.ratings import Floats, Ratings, distinct
 from agreement.errors import DataError, listing
 
 
@@ -19,6 +20,8 @@ def collapse(ratings: Ratings, *, exchangeable: bool) -> Ratings:
     example = np.empty(pattern.max() + 1, np.intp)
     example[pattern] = np.arange(len(pattern))
     collapsed = ratings.take_subjects(example, np.bincount(pattern, ratings.frequency).astype(float))
+    if collapsed.n_conditions == ratings.n_conditions:
+        return collapsed
     # The examples may lack some conditions, whose number still describes the design.
     condition = ratings.conditions.get_indexer(collapsed.conditions)[collapsed.condition]
     return replace(collapsed, condition=condition, conditions=ratings.conditions)
@@ -27,12 +30,14 @@ def collapse(ratings: Ratings, *, exchangeable: bool) -> Ratings:
 def pattern_codes(ratings: Ratings, *, exchangeable: bool) -> Codes:
     """A code for each subject that is the same for the same pattern of scores."""
     codes, labels, _ = ratings.scale
-    size = len(labels) * (1 if exchangeable else ratings.n_conditions)
-    cell = codes if exchangeable else ratings.condition * len(labels) + codes
+    k, size = ratings.n_conditions, len(labels)
+    if not exchangeable and ratings.is_complete and k * math.log2(size) < 62:
+        return distinct(codes.reshape(-1, k) @ size ** np.arange(k))[0]
+    cell, size = (codes, size) if exchangeable else (ratings.condition * size + codes, size * k)
     # A pattern's key is a sum of 64-bit hashes, so a million patterns collide with a chance of 3e-8.
-    hashes = pd.util.hash_array(cell + 1) if size > len(cell) else pd.util.hash_array(np.arange(1, size + 1))[cell]
-    totals = hashes.cumsum()[ratings.per_subject.cumsum() - 1]
-    return pd.factorize(np.diff(totals, prepend=np.uint64(0)), sort=True)[0]
+    hashes = pd.util.hash_array(cell + 1) if size > len(cell) else pd.util.hash_array(np.arange(1, size + 1)).take(cell)
+    totals = hashes.cumsum(out=hashes).take(ratings.per_subject.cumsum() - 1)
+    return distinct(np.diff(totals, prepend=np.uint64(0)))[0]
 
 
 def from_table(table: Any, categories: Sequence[Hashable] | None = None) -> Ratings:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -94,6 +94,8 @@ class Ratings:
     @cached_property
     def per_subject(self) -> Codes:
         """How many ratings each subject has."""
+        if self.is_complete:
+            return np.full(len(self.subjects), len(self.conditions))
         return np.bincount(self.subject, minlength=len(self.subjects))
 
     @cached_property
@@ -104,13 +106,17 @@ class Ratings:
     def scale(self) -> Scale:
         """The scores as categories: the declared ones, or else the values seen, in order."""
         if self.labels is None:
-            codes, values = pd.factorize(self.score, sort=True)
+            codes, values = distinct(self.score)
             whole = np.array_equal(values, values.round()) and np.abs(values).max(initial=0) < 2**53
             return Scale(codes, pd.Index(values.astype(np.int64) if whole else values), values)
         positions = np.arange(len(self.labels), dtype=float) if self.ordered else as_numbers(self.labels)
         if np.isnan(positions).any():
             return Scale(self.score.astype(np.intp), self.labels, None)
         return Scale(self.score.astype(np.intp), self.labels, positions)
+
+    def count(self, marked: NDArray[np.bool_]) -> int:
+        """How many subjects are marked, each counted by its frequency."""
+        return int(np.count_nonzero(marked)) if self.frequency is None else round(self.frequency[marked].sum())
 
     def categories(self) -> Scale:
         """`scale`, for methods that need a limited number of categories."""
@@ -205,7 +211,7 @@ class Ratings:
     def take_subjects(self, chosen: Codes, frequency: Floats | None = None) -> Self:
         """The chosen subjects, in that order. One chosen twice becomes two subjects."""
         sizes = self.per_subject[chosen]
-        starts = (self.per_subject.cumsum() - self.per_subject)[chosen]
+        starts = np.searchsorted(self.subject, chosen)
         rows = np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
         return self._take(rows, np.repeat(np.arange(len(chosen)), sizes), self.subjects[chosen], frequency)
 
@@ -242,7 +248,17 @@ class Ratings:
         return pd.Categorical.from_codes(self.scale.codes, self.labels, ordered=self.kind == "ordinal")
 
 
+def distinct(values: NDArray[np.number]) -> tuple[Codes, NDArray[Any]]:
+    """Each value's position among the distinct values, and those values in order."""
+    if len(values) and values.min() >= 0 and values.max() < len(values):
+        whole = values.astype(np.intp, copy=False)
+        if values.dtype.kind != "f" or np.array_equal(whole, values):
+            codes, used = _compact(whole, 0)
+            return codes, np.flatnonzero(used).astype(values.dtype)
+    return pd.factorize(values, sort=True)
+
+
 def _compact(codes: Codes, size: int) -> tuple[Codes, NDArray[np.bool_]]:
     """Renumber codes without gaps, and mark which of the old ones are in use."""
     used = np.bincount(codes, minlength=size) > 0
-    return (codes if used.all() else (used.cumsum() - 1)[codes]), used
+    return (codes if used.all() else (used.cumsum() - 1).take(codes)), used

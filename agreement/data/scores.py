@@ -45,7 +45,8 @@ def encode(
     elif dtype.kind == "b":
         scores = Scores(column.to_numpy(float, na_value=np.nan), "categorical", pd.Index([False, True]))
     elif dtype.kind in "iuf":
-        scores = Scores(_finite(column.to_numpy(float, na_value=np.nan), locate))
+        values = column.to_numpy(float, na_value=np.nan)
+        scores = Scores(_finite(values, locate) if dtype.kind == "f" else values)
     else:
         scores = _from_text(column, locate, kind)
     return scores._replace(kind=kind) if kind else scores

@@ -40,17 +40,18 @@ def pair_conditions(ratings: Ratings, *, log: bool, percentage: bool) -> list[Pa
         unit_subject = keys // n_occasions
     if percentage:
         ratings.refuse_negative("Percentage differences need")
-    usable = values > 0 if log else np.ones(len(values), bool)
+    usable = values > 0
     values = np.log(np.where(usable, values, 1)) if log else values
-    noise = rounding_noise(np.append(values, float(log)))
+    noise = rounding_noise(values) + log * rounding_noise(np.ones(1))
 
     measured, cell_of_unit, cells = [], [], []
     for condition in range(ratings.n_conditions):
-        own = ratings.condition == condition
+        own = np.flatnonzero(ratings.condition == condition)
         measured.append(np.bincount(unit[own], minlength=len(unit_subject)) > 0)
-        kept = np.bincount(unit[own & usable], minlength=len(unit_subject)) > 0
+        own = own[usable[own]] if log else own
+        kept = np.bincount(unit[own], minlength=len(unit_subject)) > 0 if log else measured[-1]
         cell_of_unit.append(np.where(kept, kept.cumsum() - 1, -1))
-        cells.append(Repeats.of(cell_of_unit[-1][unit[own & usable]], values[own & usable]))
+        cells.append(Repeats.of(cell_of_unit[-1][unit[own]], values[own]))
 
     comparisons = []
     for a, b in combinations(range(ratings.n_conditions), 2):

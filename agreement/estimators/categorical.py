@@ -49,8 +49,8 @@ class CategoricalEstimator(Estimator):
     def select(self, ratings: Ratings) -> Ratings:
         ratings.refuse_repeats()
         ratings.categories()
-        sizes, frequency = ratings.per_subject, ratings.weights[0]
-        n_complete, n_paired = frequency @ (sizes == ratings.n_conditions), frequency @ (sizes > 1)
+        sizes = ratings.per_subject
+        n_complete, n_paired = ratings.count(sizes == ratings.n_conditions), ratings.count(sizes > 1)
         sparse = self.subjects == "auto" and 2 * n_complete < n_paired and not self._complete_only
         if not sparse and self.subjects != "available":
             return _select_on_whole_scale(ratings, "complete")
@@ -60,7 +60,7 @@ class CategoricalEstimator(Estimator):
                 f"Only {n_complete:,.0f} of the {n_paired:,.0f} subjects with two or more ratings were rated "
                 'under every condition, so all of them are used. subjects="complete" would keep those alone.'
             )
-        if singles := ratings.weights[0] @ (ratings.per_subject == 1):
+        if singles := ratings.count(ratings.per_subject == 1):
             ratings = ratings.noted(f"{counted(singles, 'subject')} rated once entered chance agreement only.")
         return ratings
 

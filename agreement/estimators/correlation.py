@@ -53,21 +53,16 @@ class Correlation(Estimator):
                 return self._correlation(covariances[:, 0, 1], covariances[:, 0, 0], covariances[:, 1, 1])
 
             return pearson
-        rank_sums = RankSums(ratings.ordered_table())
-
-        def spearman(weights: Floats) -> dict[Key, Floats]:
-            totals, (first, second) = rank_sums(weights)
-            return self._correlation((totals - first - second) / 2, first, second)
-
-        return spearman
+        return self._spearman(RankSums(ratings.ordered_table()))
 
     def evaluate(self, ratings: Ratings, method: str | None) -> Result:
-        (row,) = self.point_estimates(self.kernel(ratings), ratings)
         label, spearman, notes = _LABELS[self.method], self.method == "spearman", []
+        ranks = RankSums(ratings.ordered_table()) if spearman else None
+        (row,) = self.point_estimates(self._spearman(ranks) if ranks else self.kernel(ratings), ratings)
         if math.isnan(row.estimate):
             notes.append(f"{label} is undefined: one condition gives every subject the same score.")
         else:
-            row = self._tested(row, ratings) if row.n > 2 else row
+            row = _tested(row, ranks) if row.n > 2 else row
             if row.n <= 3:
                 notes.append("A correlation's test needs three subjects, and its interval four.")
             elif method == "fisher":
@@ -84,14 +79,21 @@ class Correlation(Estimator):
             statistic_name="S" if spearman else "t",
         )
 
-    def _tested(self, row: Estimate, ratings: Ratings) -> Estimate:
-        r, n = row.estimate, row.n
-        if self.method == "pearson":
-            t = correlation_t(r, n)
-            return row._replace(statistic=t, df1=n - 2.0, p_value=float(t_p_value(t, n - 2)))
-        ties = bool((np.diff(np.sort(ratings.ordered_table(), axis=0), axis=0) == 0).any())
-        return row._replace(statistic=(1 - r) * (n**3 - n) / 6, p_value=spearman_p_value(r, n, ties=ties))
+    def _spearman(self, ranks: RankSums) -> Kernel:
+        def evaluate(weights: Floats) -> dict[Key, Floats]:
+            totals, (first, second) = ranks(weights)
+            return self._correlation((totals - first - second) / 2, first, second)
+
+        return evaluate
 
     def _correlation(self, covariance: Floats, first: Floats, second: Floats) -> dict[Key, Floats]:
         r = np.where((first > 0) & (second > 0), covariance / np.sqrt(first * second), np.nan)
         return {("r", self.method): np.where(np.abs(r) > 1 - 1e-15, np.sign(r), r)}
+
+
+def _tested(row: Estimate, ranks: RankSums | None) -> Estimate:
+    r, n = row.estimate, row.n
+    if ranks:
+        return row._replace(statistic=(1 - r) * (n**3 - n) / 6, p_value=spearman_p_value(r, n, ties=ranks.has_ties))
+    t = correlation_t(r, n)
+    return row._replace(statistic=t, df1=n - 2.0, p_value=float(t_p_value(t, n - 2)))

@@ -4,16 +4,18 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from agreement.bands import KOO_LI
-from agreement.base import select_subjects, without_interval
+from agreement.base import has_no_width, select_subjects, without_interval
 from agreement.bootstrap import BOOTSTRAPS, Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, check_between, check_whole
-from agreement.estimators import icc_engines, icc_tables
+from agreement.estimators import icc_engines, icc_notes, icc_tables
 from agreement.estimators.icc_adjusted import AdjustedModel, select_adjusted
 from agreement.estimators.variance import FORMS, Decomposition, Form, VarianceEstimator, decomposer, design_notes
 from agreement.numerics import intraclass
@@ -30,6 +32,7 @@ _ALIASES = {
     "ICC(3,k)": "ICC(C,k); consistency, average measures",
 }
 _UNITS = ("1", "k")
+_CLOSED_FORMS = ("f", "mls", "fixed")
 
 
 class ICC(VarianceEstimator):
@@ -57,7 +60,7 @@ class ICC(VarianceEstimator):
     title = "Intraclass correlation"
     terms = {name: Term(name, high=1, alias=alias) for name, alias in _ALIASES.items()}
     bands = KOO_LI
-    intervals = ("f", "mls", "fixed", "smoothed")
+    intervals = (*_CLOSED_FORMS, "smoothed")
     choices = VarianceEstimator.choices | {
         "unit": ("single", "average"),
         "engine": ("auto", "statsmodels"),
@@ -115,7 +118,7 @@ class ICC(VarianceEstimator):
         if ms_conditions is None:
             parts = parts._replace(one_way=parts.one_way._replace(conditions=residual, residual=residual), two_way=None)
         with np.errstate(all="ignore"):
-            (result,) = icc._results(parts, n_subjects, "f" if icc.interval == "auto" else icc.interval)
+            result = icc._result(parts, n_subjects, "f" if icc.interval == "auto" else icc.interval)
         rows = [row for row in result.estimates if ms_conditions is not None or row.term.startswith("ICC(1")]
         rows = [row if icc.interval else without_interval(row) for row in rows]
         icc.result_ = replace(result, estimates=tuple(rows), options=icc.get_params(), plots=("forest",))
@@ -151,38 +154,29 @@ class ICC(VarianceEstimator):
         notes: list[str] = []
         if self.engine == "statsmodels":
             parts, model, notes = icc_engines.refit_with_statsmodels(ratings, parts)
-        (result,) = self._results(parts, ratings.n_subjects, method, [ratings])
         if self.convention != "psych":
-            notes += design_notes(ratings, parts)
-            if parts.reml and parts.two_way:
-                notes.append(
-                    "psych::ICC takes its degrees of freedom and k from the full table, which overstates "
-                    'precision, and irr::icc drops incomplete subjects. convention="psych" or "irr" matches them.'
-                )
-        return replace(result, model=model, notes=(*notes, *result.notes))
+            notes += design_notes(ratings, parts) + [icc_notes.MISSING_RATINGS_IN_R] * bool(
+                parts.reml and parts.two_way
+            )
+        residuals = Table("Residuals", partial(icc_tables.residuals, ratings), long=True)
+        return self._result(parts, ratings.n_subjects, method, notes, model, residuals=residuals)
 
-    def fit_many(self, variables: Sequence[Ratings]) -> list[Result | DataError]:
-        """As `Estimator.fit_many`, with the complete scores of one table along the kernel's batch axis."""
-        self.check_options()
+    def tidy_many(self, variables: Sequence[Ratings]) -> tuple[list[Ratings], pd.DataFrame]:
         first = next((ratings for ratings in variables if _is_plain(ratings) and ratings.is_complete), None)
-        method = "f" if self.interval == "auto" else self.interval
-        if first is None or first.n_subjects < 2 or first.n_conditions < 2 or not self._is_closed_form:
-            return super().fit_many(variables)
+        closed_form = self.interval not in BOOTSTRAPS and self.engine == "auto" and self.convention != "psych"
+        if first is None or min(first.n_subjects, first.n_conditions) < 2 or not closed_form:
+            return super().tidy_many(variables)
         batch = [ratings for ratings in variables if ratings.subject is first.subject and _is_plain(ratings)]
         tables = np.array([ratings.score for ratings in batch]).reshape(len(batch), first.n_subjects, -1)
         with np.errstate(all="ignore"):
             parts = Decomposition.of_anova(TwoWayAnova(tables)(first.weights))
-            results = self._results(parts, first.n_subjects, method, batch)
-            done = {
-                ratings: self._finish(result, ratings, ratings, method)
-                for ratings, result in zip(batch, results, strict=True)
-            }
-        rest = iter(super().fit_many([ratings for ratings in variables if ratings not in done]))
-        return [done.get(ratings) or next(rest) for ratings in variables]
-
-    @property
-    def _is_closed_form(self) -> bool:
-        return self.interval not in BOOTSTRAPS and self.engine == "auto" and self.convention != "psych"
+            rows = self._rows(parts, first.n_subjects, "f" if self.interval == "auto" else self.interval)
+        kept = ~np.any([has_no_width(row) for row in rows], axis=0)
+        columns = {
+            name: np.column_stack([np.broadcast_to(cell, len(batch)) for cell in cells])[kept].ravel()
+            for name, cells in zip(Estimate._fields, zip(*rows, strict=True), strict=True)
+        }
+        return list(compress(batch, kept)), pd.DataFrame(columns)
 
     @property
     def _headline(self) -> str:
@@ -216,97 +210,87 @@ class ICC(VarianceEstimator):
             model=model,
         )
 
-    def _results(self, parts: Decomposition, n: int, method: str | None, batch: Sequence[Ratings] = ()) -> list[Result]:
-        """A result for each variable along the batch axis."""
-        rows = [self._rows(parts, form, n, method) for form in FORMS]
-        by_variable = zip(*(units[unit] for unit in (0, 1) for units in rows), strict=True)
+    def _result(
+        self,
+        parts: Decomposition,
+        n: int,
+        method: str | None,
+        notes: Sequence[str] = (),
+        model: Any = None,
+        **tables: Table,
+    ) -> Result:
+        rows = [Estimate._make(np.asarray(cell).item() for cell in row) for row in self._rows(parts, n, method)]
+        one_way = self.form == 1 or parts.two_way is None
+        components = parts.form(1 if one_way else 2)[0].components()
         estimation = "REML" if parts.reml else "ANOVA mean squares"
-        beside = "fixed" if self.model == "two-way-mixed" else "mls"
-        compares = self.form == 2 and parts.two_way is not None and method == "f"
-        references = self.citations + ("patterson1971",) * parts.reml
-        shared = {
-            "headline": self._headline,
-            "details": {"Model": self._in_words, "Estimation": estimation, "Test": f"ICC above {self.null:g}"}
-            | ({"Convention": self.convention} if self.convention else {}),
-            "settings": {"form": self.form, "reml": parts.reml, "two_way": parts.two_way is not None},
-            "method": f"The intraclass correlation was {self._headline} ({self._in_words}), from {estimation}.",
-            "references": references + ("cappelleri2003",) * (compares or method in ("mls", "fixed")),
-            "statistic_name": "F",
+        title = "Mean squares implied by the REML fit" if parts.reml else "Analysis of variance"
+        made = {
+            "anova": Table(title, partial(icc_tables.anova, parts)),
+            "variance_components": Table(
+                "Variance components", partial(icc_tables.shares, components, one_way=one_way)
+            ),
         }
-        tables = icc_tables.Tables(parts, self.form, self.confidence, beside if compares else None)
-        standing_notes = self._standing_notes(beside) if compares else ()
-        results = []
-        for index, estimates in enumerate(by_variable):
-            made = tables.of(index, estimates)
-            if batch:
-                made["residuals"] = Table("Residuals", partial(icc_tables.residuals, batch[index]), long=True)
-            notes = tables.notes(index, estimates, self.convention) + standing_notes
-            results.append(self.make_result(estimates, tables=made, notes=notes, **shared))
-        return results
-
-    def _standing_notes(self, beside: str) -> tuple[str, ...]:
-        answers = {
-            "mls": "the modified large-sample interval holds its level for new conditions drawn like these",
-            "fixed": "the fixed-conditions interval is about these very conditions",
-        }
-        notes = (
-            f"McGraw-Wong, as R and SPSS print it, is too narrow when a few conditions differ; {answers[beside]}.",
-        )
-        if self.convention == "irr":
-            return notes
-        return (
+        notes = [
             *notes,
-            "irr::icc 0.84.1 takes the degrees of freedom of its agreement test and ICC(2,k) interval at other "
-            'values than it should; convention="irr" matches it.',
+            *icc_notes.on_components(components, one_way=one_way, reml=parts.reml, convention=self.convention),
+            *icc_notes.on_estimates(rows, closed_form=method in _CLOSED_FORMS),
+        ]
+        if compares := self.form == 2 and not one_way and method == "f":
+            beside = "fixed" if self.model == "two-way-mixed" else "mls"
+            intervals = partial(icc_tables.agreement_intervals, parts, rows[1], rows[4], beside, self.confidence)
+            made["agreement_intervals"] = Table("Intervals for absolute agreement", intervals)
+            notes += icc_notes.on_agreement(beside, self.convention)
+        cited = ("patterson1971",) * parts.reml + ("cappelleri2003",) * (compares or method in ("mls", "fixed"))
+        return self.make_result(
+            rows,
+            headline=self._headline,
+            details={"Model": self._in_words, "Estimation": estimation, "Test": f"ICC above {self.null:g}"}
+            | ({"Convention": self.convention} if self.convention else {}),
+            settings={"form": self.form, "reml": parts.reml, "two_way": parts.two_way is not None},
+            tables=made | tables,
+            notes=tuple(notes),
+            method=f"The intraclass correlation was {self._headline} ({self._in_words}), from {estimation}.",
+            references=self.citations + cited,
+            statistic_name="F",
+            model=model,
         )
 
-    def _rows(self, parts: Decomposition, form: Form, n: int, method: str | None) -> list[list[Estimate]]:
-        """One form's single and average rows, for each variable."""
+    def _rows(self, parts: Decomposition, n: int, method: str | None) -> list[Estimate]:
+        """The six rows, whose numbers are arrays along the batch axis."""
+        singles, averages = zip(*(self._form_rows(parts, form, n, method) for form in FORMS), strict=True)
+        return [*singles, *averages]
+
+    def _form_rows(self, parts: Decomposition, form: Form, n: int, method: str | None) -> tuple[Estimate, Estimate]:
         squares, agreement = parts.form(form)
-        k = parts.k_average
-        single = intraclass.estimate(squares, agreement=agreement)
-        as_irr = agreement and self.convention == "irr"
-        name = "f"
-        if agreement:
-            name = method if method in ("mls", "fixed") else "mcgraw-wong"
-        rows = []
-        for unit, value, null in (
-            ("1", single, self.null),
-            ("k", _average(single, k), self.null / (k - (k - 1) * self.null)),
-        ):
-            df_at = value if as_irr else None
-            if unit == "1" or as_irr or self.null:
-                test = intraclass.f_test(squares, null, agreement=agreement, df_at=df_at)
-            if method is None or method in BOOTSTRAPS:
-                ends: intraclass.Limits = (np.nan, np.nan)
-            elif name in ("mls", "fixed"):
-                ends = intraclass.mls_interval(squares, self.confidence, fixed=name == "fixed")
-            elif unit == "1" or as_irr:
-                ends = intraclass.f_interval(squares, self.confidence, agreement=agreement, df_at=df_at)
+        k, single = parts.k_average, intraclass.estimate(squares, agreement=agreement)
+        average = intraclass.spearman_brown(single, k)
+        average = np.where(np.isinf(average), np.nan, average)
+        name = "f" if not agreement else method if method in ("mls", "fixed") else "mcgraw-wong"
+
+        def inference(null: Any, df_at: Any) -> tuple[Floats, intraclass.FTest]:
+            test = intraclass.f_test(squares, null, agreement=agreement, df_at=df_at)
+            if method not in _CLOSED_FORMS:
+                return np.full((2, 1), np.nan), test
+            if name in ("mls", "fixed"):
+                return np.array(intraclass.mls_interval(squares, self.confidence, fixed=name == "fixed")), test
+            return intraclass.f_interval(squares, self.confidence, agreement=agreement, df_at=df_at), test
+
+        def row(unit: str, value: Floats, ends: Floats, test: intraclass.FTest) -> Estimate:
             # The approximation's degrees of freedom vanish with the subjects' mean square.
             sound = (ends[0] <= single + 1e-12) & (single <= ends[1] + 1e-12) & ~np.isnan(value)
-            low, high = (
-                np.where(sound, end if unit == "1" else intraclass.spearman_brown(end, k), np.nan) for end in ends
-            )
-            tested = [np.where(np.isnan(test.p_value), np.nan, column) for column in test]
-            columns = (column.tolist() for column in np.broadcast_arrays(value, low, high, sound, *tested))
-            term = f"ICC({form},{unit})"
-            rows.append(
-                [
-                    Estimate(term, "", estimate, math.nan, lower, upper, name if ok else "", f, df1, df2, p, n)
-                    for estimate, lower, upper, ok, f, df1, df2, p in zip(*columns, strict=True)
-                ]
-            )
-        return rows
+            low, high = np.where(sound, ends if unit == "1" else intraclass.spearman_brown(ends, k), np.nan)
+            cells: Any = (value, np.nan, low, high, np.where(sound, str(name), ""), *test, n)
+            return Estimate(f"ICC({form},{unit})", "", *cells)
+
+        as_irr = agreement and self.convention == "irr"
+        of_single = of_average = inference(self.null, single if as_irr else None)
+        if as_irr or self.null:
+            of_average = inference(self.null / (k - (k - 1) * self.null), average if as_irr else None)
+        return row("1", single, *of_single), row("k", average, *of_average)
 
 
 def _is_plain(ratings: Ratings) -> bool:
     return ratings.labels is None and ratings.context is None and ratings.frequency is None
-
-
-def _average(single: Floats, k: Floats) -> Floats:
-    average = intraclass.spearman_brown(single, k)
-    return np.where(np.isinf(average), np.nan, average)
 
 
 def _coefficients(parts: Decomposition) -> dict[str, Floats]:

@@ -18,7 +18,7 @@ class Line:
         from statsmodels.regression.linear_model import OLS
 
         self._centre, self._unit = x.mean(), x.std()
-        model = OLS(y, np.column_stack([np.ones(len(x)), (x - self._centre) / self._unit]), hasconst=True)
+        model = OLS(y, np.array([np.ones(len(x)), (x - self._centre) / self._unit]).T, hasconst=True)
         self.fit = model.fit() if cluster is None else model.fit(cov_type="cluster", cov_kwds={"groups": cluster})
 
     def at(self, x: float) -> Floats:

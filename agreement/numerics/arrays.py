@@ -46,8 +46,9 @@ def about_mean(squares: Floats, total: Floats, count: Floats | int) -> Floats:
 
 def centred(values: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
     """Values less their mean. Equal values give exact zeros, which one pass would not."""
-    shifted = values - values.min(axis, keepdims=True)
-    return shifted - shifted.mean(axis, keepdims=True)
+    shifted = np.subtract(values, values.min(axis, keepdims=True), dtype=float)
+    shifted -= shifted.mean(axis, keepdims=True)
+    return shifted
 
 
 def within_groups(group: Codes, values: Floats) -> Floats:
@@ -92,6 +93,7 @@ class Moments:
     """Weighted means (batch, k) and covariances (batch, k, k) of k columns, with the total weight as divisor."""
 
     def __init__(self, columns: Floats) -> None:
+        columns = np.asfortranarray(columns)
         self._means, self._deviations = columns.mean(0), centred(columns, axis=0)
         self._products = CrossProducts(self._deviations)
 

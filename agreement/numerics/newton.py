@@ -9,7 +9,8 @@ from agreement.numerics.arrays import Codes, Floats
 Objective = Callable[[Floats, Codes], tuple[Floats, Floats]]
 
 _DIFFERENCE = 1e-4
-_CONVERGED = 1e-6  # the step after one this small is of the order of its square
+_AT_ZERO = 1e-9
+_CONVERGED = 5e-5  # the step after one this small is of the order of its square
 # Over shorter steps than this, the change in value can be lost in rounding while the gradient is still good.
 _TRUSTED = 1e-3
 _LONGEST_STEP = 3.0
@@ -19,7 +20,8 @@ _MOST_ITERATIONS = 200
 def minimise(objective: Objective, start: Floats) -> tuple[Floats, Floats]:
     """Projected Newton iterations from each row of `start`. Returns the minimisers and the minima.
 
-    `objective(points, problems)` gives values and gradients at points of shape (m, problems, parameters).
+    `objective(points, problems)` takes points of shape (m, problems, parameters), and gives the values at the
+    first of them and the gradients at all.
     A problem that does not converge gives NaN.
     """
     n_problems, n_parameters = start.shape
@@ -30,10 +32,10 @@ def minimise(objective: Objective, start: Floats) -> tuple[Floats, Floats]:
         trial = np.maximum(point[active] + step[active], 0)
         values, gradients = objective(trial + offsets, active)
         taken = np.abs(step[active]).max(-1)
-        better = ((values[0] <= lowest[active]) | (taken < _TRUSTED)) & np.isfinite(gradients).all((0, 2))
+        better = ((values <= lowest[active]) | (taken < _TRUSTED)) & np.isfinite(gradients).all((0, 2))
         step[active[~better]] /= 4
         moved = active[better]
-        point[moved], lowest[moved] = trial[better], values[0, better]
+        point[moved], lowest[moved] = trial[better], values[better]
         step[moved] = _newton_step(trial[better], gradients[:, better])
         proposed = np.abs(step[active]).max(-1)
         stalled = better & (taken > 0) & (taken < _TRUSTED) & (proposed >= taken)
@@ -48,7 +50,7 @@ def minimise(objective: Objective, start: Floats) -> tuple[Floats, Floats]:
 
 def _newton_step(point: Floats, gradients: Floats) -> Floats:
     gradient = gradients[0]
-    free = (point > _CONVERGED) | (gradient < 0)
+    free = (point > _AT_ZERO) | (gradient < 0)
     hessian = (gradients[1:] - gradient).swapaxes(0, 1) / _DIFFERENCE
     hessian = (hessian + hessian.swapaxes(1, 2)) / 2 * (free[:, :, None] & free[:, None, :])
     # Taking the curvature's size makes every step go downhill, even away from the optimum.

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from agreement.numerics.arrays import Floats, tally
+from agreement.numerics.arrays import Floats
 from agreement.numerics.distributions import t_p_value
 
 _EXACT_UP_TO = 9
@@ -16,27 +16,42 @@ _ENUMERABLE_UP_TO = 14
 def midranks(counts: Floats) -> Floats:
     """The mid-rank of each ordered value, less the mean rank, from its count. Values run along axis 0."""
     cumulative = counts.cumsum(0)
-    return cumulative - counts / 2 - cumulative[-1] / 2
+    cumulative -= cumulative[-1] / 2
+    cumulative -= counts / 2
+    return cumulative
 
 
 class RankSums:
     """The ranks of the subjects within each column of a complete table."""
 
     def __init__(self, table: Floats) -> None:
-        self._codes = [np.unique(column, return_inverse=True)[1] for column in table.T]
-        subjects = np.arange(len(table))
-        self._members = [tally(codes, subjects, (codes.max() + 1, len(table)), sparse=True) for codes in self._codes]
+        self._columns = [_Ranking(column) for column in np.ascontiguousarray(table.T)]
+        self.has_ties = any(column.members is not None for column in self._columns)
 
     def __call__(self, weights: Floats) -> tuple[Floats, Floats]:
         """The sum of squares of the subjects' rank totals, and that of each column's ranks (columns, batch)."""
         weights = np.ascontiguousarray(weights.T)
-        totals, columns = np.zeros_like(weights), []
-        for codes, members in zip(self._codes, self._members, strict=True):
-            counts = members @ weights
+        totals, squares = np.zeros_like(weights), []
+        for column in self._columns:
+            counts = weights.take(column.order, axis=0) if column.members is None else column.members @ weights
             ranks = midranks(counts)
-            totals += ranks[codes]
-            columns.append(np.einsum("vb,vb,vb->b", counts, ranks, ranks))
-        return np.einsum("sb,sb,sb->b", weights, totals, totals), np.array(columns)
+            totals += ranks.take(column.codes, axis=0)
+            squares.append(np.einsum("vb,vb,vb->b", counts, ranks, ranks))
+        return np.einsum("sb,sb,sb->b", weights, totals, totals), np.array(squares)
+
+
+class _Ranking:
+    """A column's order, each subject's place among its distinct values and, if some tie, who shares each."""
+
+    def __init__(self, column: Floats) -> None:
+        self.order, self.members = column.argsort(), None
+        rises = np.diff(column[self.order], prepend=-np.inf) > 0
+        self.codes = np.empty_like(self.order)
+        self.codes[self.order] = rises.cumsum() - 1
+        if not rises.all():
+            from scipy.sparse import csr_array
+
+            self.members = csr_array((np.ones(len(column)), self.order, np.flatnonzero(np.append(rises, True))))
 
 
 def correlation_t(r: float, n: int) -> float:

@@ -67,7 +67,7 @@ class MixedModel:
         self._counts = totals[:, :k]
 
         self._scales = len(score) / np.array([len(per_subject), k])
-        self._cluster_example = np.zeros(0, np.intp)
+        self._cluster_example, self._cluster_totals = np.zeros(0, np.intp), None
         if cluster is not None:
             self._cluster_example = np.unique(cluster, return_index=True)[1]
             shape = len(self._sizes) * len(self._cluster_example), len(cluster)
@@ -94,7 +94,7 @@ class MixedModel:
         start = np.log1p(ratios[:, : len(self._scales)] * self._scales)
         ratios = np.expm1(self._optimum(sums, start, few_df=df_residual.min() < _FEW_DF)) / self._scales
 
-        residual = self._likelihood(ratios[None], sums)[2][0] * ~constant
+        residual = self._likelihood(ratios[None], sums).residual_variance()[0] * ~constant
         subject, condition, *cluster = ratios.T * residual
         at_floor = (floor > 0) & (residual < 100 * _LEAST_RESIDUAL * variance)
         residual = np.where(at_floor, fixed_residual / np.maximum(df_residual, 1), residual)
@@ -106,12 +106,12 @@ class MixedModel:
         between = np.stack([gram(w) / m for gram, w, m in zip(self._totals, by_size, self._sizes, strict=True)], 1)
         within = np.zeros((len(weights), self._width, self._width))
         within[:, :k, :k] = -between[:, :, :k, :k].sum(1)
-        within[:, range(k), range(k)] += weights @ self._counts
+        _diagonal(within)[:, :k] += weights @ self._counts
         within[:, k + 1 :, :k] = np.stack([weights @ deviations for deviations in self._deviations], 1)
         within[:, :k, k + 1 :] = within[:, k + 1 :, :k].swapaxes(1, 2)
         within[:, k + 1 :, k + 1 :] = self._deviation_squares(weights[:, self._subject])
         # A resample can leave a covariate constant; this keeps its equations solvable.
-        within[:, range(k + 1, self._width - 1), range(k + 1, self._width - 1)] += 1e-11
+        _diagonal(within)[:, k + 1 : -1] += 1e-11
         subjects = np.column_stack([w.sum(-1) for w in by_size])
         return _Sums(within, between.reshape(*between.shape[:2], -1), subjects, weights[:, self._cluster_example])
 
@@ -123,6 +123,9 @@ class MixedModel:
         noise = 1e-11 * within[:, -1, -1] + n_ratings * self._noise
         return np.where(residual <= noise, 0.0, residual), effects[:, : self._k]
 
+    def _likelihood(self, ratios: Floats, sums: _Sums) -> "_Likelihood":
+        return _Likelihood(ratios, sums, self._sizes, self._k, self._cluster_totals)
+
     def _optimum(self, sums: _Sums, start: Floats, *, few_df: bool) -> Floats:
         """Minimise over log(1 + count·γ), in which a balanced design's deviance is convex."""
         batch, n_parameters = start.shape
@@ -132,63 +135,89 @@ class MixedModel:
         def objective(points: Floats, problems: Codes) -> tuple[Floats, Floats]:
             everything = len(problems) == len(starts) == batch
             chosen = sums if everything else _Sums(*(part[problems % batch] for part in sums))
-            deviance, gradient, _ = self._likelihood(np.expm1(points) / self._scales, chosen)
+            deviance, gradient = self._likelihood(np.expm1(points) / self._scales, chosen).deviance_and_gradient()
             return deviance, gradient * np.exp(points) / self._scales
 
         points, deviances = minimise(objective, starts)
         best = np.where(np.isnan(points[:, 0]), np.inf, deviances).reshape(-1, batch).argmin(0)
         return points.reshape(-1, batch, n_parameters)[best, np.arange(batch)]
 
-    def _likelihood(self, ratios: Floats, sums: _Sums) -> tuple[Floats, Floats, Floats]:
-        """The profiled restricted deviance, its gradient in the ratios, and the residual variance."""
-        k, width, sizes = self._k, self._width, self._sizes
-        shrink = 1 / (1 + sizes * ratios[..., :1])
-        shrink_slope = -sizes * shrink**2
-        products = sums.within + (shrink[..., None, :] @ sums.between).reshape(*shrink.shape[:-1], width, width)
-        deviance = -(sums.subjects * np.log(shrink)).sum(-1)
-        if clustered := ratios.shape[-1] == 3:
-            totals, slopes = (
-                (factor @ self._cluster_totals).reshape(*shrink.shape[:-1], -1, width)
-                for factor in (shrink, shrink_slope)
-            )
-            damping = 1 / (1 + ratios[..., 2:] * totals[..., k])
-            pull = ratios[..., 2:] * damping
-            products = products - (totals * (sums.clusters * pull)[..., None]).swapaxes(-1, -2) @ totals
-            deviance = deviance - (sums.clusters * np.log(damping)).sum(-1)
 
+class _Likelihood:
+    """The profiled restricted likelihood at variance ratios of shape (points, batch, parameters)."""
+
+    def __init__(self, ratios: Floats, sums: _Sums, sizes: Codes, k: int, cluster_totals: Floats | None) -> None:
+        self._ratios, self._sums, self._sizes, self._k, self._cluster_totals = ratios, sums, sizes, k, cluster_totals
+        self._shrink = 1 / (1 + sizes * ratios[..., :1])
+        products = (self._shrink[..., None, :] @ sums.between).reshape(*ratios.shape[:-1], *sums.within.shape[1:])
+        products += sums.within
+        if cluster_totals is not None:
+            self._totals = self._by_cluster(self._shrink)
+            self._damping = 1 / (1 + ratios[..., 2:] * self._totals[..., k])
+            pull = sums.clusters * ratios[..., 2:] * self._damping
+            products -= (self._totals * pull[..., None]).swapaxes(-1, -2) @ self._totals
+        self._products = products
+        self._df = sums.subjects @ sizes - (products.shape[-1] - 1 - k)
         # Henderson's equations in their unsymmetric form, which stays exact when a variance is zero.
-        scale = np.where(np.arange(width - 1) < k, ratios[..., 1:2], 1.0)
-        equations = products[..., :-1, :-1] * scale[..., None, :]
-        equations[..., range(k), range(k)] += 1
+        self._scale = np.where(np.arange(products.shape[-1] - 1) < k, ratios[..., 1:2], 1.0)
+        self._equations = products[..., :-1, :-1] * self._scale[..., None, :]
+        _diagonal(self._equations)[..., :k] += 1
+
+    def residual_variance(self) -> Floats:
+        return self._residual(np.linalg.solve(self._equations, self._products[..., :-1, -1:])[..., 0])[0]
+
+    def deviance_and_gradient(self) -> tuple[Floats, Floats]:
+        """The deviance at the first point, and its gradient in the ratios at every point."""
+        k, sums, ratios = self._k, self._sums, self._ratios
         # Solving for the score's column directly is accurate where multiplying it by the inverse is not.
-        targets = np.broadcast_to(np.eye(width - 1, width), products[..., :-1, :].shape).copy()
-        targets[..., -1] = products[..., :-1, -1]
-        solved = np.linalg.solve(equations, targets)
-        inverse, solution = solved[..., :-1], solved[..., -1]
-        contrast = np.concatenate([-scale * solution, np.ones_like(solution[..., :1])], -1)
-        # As a minimum over the solution, this form is barely moved by rounding error in it.
-        penalty = (solution[..., :k] ** 2).sum(-1)
-        residual_squares = np.einsum("...i,...ij,...j", contrast, products, contrast) + ratios[..., 1] * penalty
-        residual = residual_squares / (sums.subjects @ sizes - (width - 1 - k))
-        deviance = deviance + np.linalg.slogdet(equations)[1] + residual_squares / residual * np.log(residual)
+        targets = np.zeros_like(self._products[..., :-1, :])
+        _diagonal(targets[..., :-1])[:] = 1
+        targets[..., -1] = self._products[..., :-1, -1]
+        solved = np.linalg.solve(self._equations, targets)
+        inverse, (residual, contrast, penalty) = solved[..., :-1], self._residual(solved[..., -1])
+        deviance = np.linalg.slogdet(self._equations[0])[1] + self._df * np.log(residual[0])
+        deviance -= (sums.subjects * np.log(self._shrink[0])).sum(-1)
 
         # The deviance's derivative with respect to the cross-products.
         sensitivity = contrast[..., :, None] * (contrast / residual[..., None])[..., None, :]
-        sensitivity[..., :-1, :-1] += scale[..., :, None] * inverse
-        by_size = (sums.between @ sensitivity.reshape(*shrink.shape[:-1], -1, 1))[..., 0]
+        sensitivity[..., :-1, :-1] += self._scale[..., :, None] * inverse
+        by_size = (sums.between @ sensitivity.reshape(*ratios.shape[:-1], -1, 1))[..., 0]
+        slope = -self._sizes * self._shrink**2
         # Two equal forms of one trace, which are accurate at large and at small ratios.
+        large = ratios[..., 1] * self._df > k
         trace = np.where(
-            ratios[..., 1] * self._scales[1] > 1,
-            (k - np.einsum("...jj", inverse[..., :k, :k])) / np.maximum(ratios[..., 1], 1 / self._scales[1]),
-            np.einsum("...ij,...ij", inverse[..., :k, :], products[..., :k, :-1]),
+            large,
+            (k - _diagonal(inverse)[..., :k].sum(-1)) / np.where(large, ratios[..., 1], 1),
+            np.einsum("...ij,...ij", inverse[..., :k, :], self._products[..., :k, :-1]),
         )
-        gradient = [(sums.subjects * sizes * shrink + shrink_slope * by_size).sum(-1), trace - penalty / residual]
-        if clustered:
-            projected = totals @ sensitivity
+        gradient = np.empty_like(ratios)
+        gradient[..., 0] = (sums.subjects * self._sizes * self._shrink + slope * by_size).sum(-1)
+        gradient[..., 1] = trace - penalty / residual
+        if self._cluster_totals is not None:
+            totals, slopes, damping = self._totals, self._by_cluster(slope), self._damping
+            projected, pull = totals @ sensitivity, ratios[..., 2:] * damping
             quadratic, mixed = (projected * totals).sum(-1), (projected * slopes).sum(-1)
-            gradient[0] += (sums.clusters * pull * (slopes[..., k] * (1 + pull * quadratic) - 2 * mixed)).sum(-1)
-            gradient.append((sums.clusters * damping * (totals[..., k] - damping * quadratic)).sum(-1))
-        return deviance, np.stack(gradient, -1), residual
+            gradient[..., 0] += (sums.clusters * pull * (slopes[..., k] * (1 + pull * quadratic) - 2 * mixed)).sum(-1)
+            gradient[..., 2] = (sums.clusters * damping * (totals[..., k] - damping * quadratic)).sum(-1)
+            deviance -= (sums.clusters * np.log(damping[0])).sum(-1)
+        return deviance, gradient
+
+    def _residual(self, solution: Floats) -> tuple[Floats, Floats, Floats]:
+        """The residual variance, the combination of columns that gives the residuals, and the effects' penalty."""
+        contrast = np.ones(self._products.shape[:-1])
+        contrast[..., :-1] = -self._scale * solution
+        penalty = (solution[..., : self._k] ** 2).sum(-1)
+        # As a minimum over the solution, this form is barely moved by rounding error in it.
+        squares = ((self._products @ contrast[..., None])[..., 0] * contrast).sum(-1) + self._ratios[..., 1] * penalty
+        return squares / self._df, contrast, penalty
+
+    def _by_cluster(self, factors: Floats) -> Floats:
+        return (factors @ self._cluster_totals).reshape(*factors.shape[:-1], -1, self._sums.within.shape[-1])
+
+
+def _diagonal(matrices: Floats) -> Floats:
+    """A view that can be written to."""
+    return np.einsum("...jj->...j", matrices)
 
 
 def count_panels(subject: Codes, condition: Codes) -> int:

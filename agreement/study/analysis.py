@@ -12,7 +12,7 @@ from agreement.data.reshape import wide_to_long
 from agreement.errors import DataError, check_between
 from agreement.estimators.icc import ICC
 from agreement.result import Result
-from agreement.study.findings import Score, Study
+from agreement.study.findings import Batch, Score, Study
 from agreement.study.groups import compare_scores, split_by
 from agreement.study.metrics import Metric, choose_metrics
 from agreement.study.preparation import prepare
@@ -22,6 +22,7 @@ Progress = Callable[[int, int], None]
 Task = tuple[str, Estimator, list[Score]]
 
 _MOST_TASKS_PER_METRIC = 20
+_FEWEST_FOR_A_BATCH = 50
 
 
 def analyze(
@@ -104,7 +105,7 @@ def analyze(
         getattr(estimator, "repeats", None) for metric in chosen for estimator in metric.estimators.values()
     )
     errors = _run(_tasks(chosen, list(scores.values()), repeats_declared), n_jobs, progress)
-    if not any(each.results for each in scores.values()):
+    if not any(each.found for each in scores.values()):
         raise DataError(next(iter([*prepared.refused.values(), *errors]), None) or _why_nothing_applies(scores))
 
     study = Study(
@@ -152,7 +153,7 @@ def _layout(data: Any, roles: Roles, wide: Wide, stubs: Sequence[str] | None) ->
 
 
 def _tasks(metrics: Sequence[Metric], scores: Sequence[Score], repeats_declared: bool) -> list[Task]:
-    """Note what is withheld, and share out the rest so that an estimator gets many scores at once."""
+    """Note what is withheld, and share out the rest as tasks."""
     tasks = []
     for metric in metrics:
         by_kind: dict[str, list[Score]] = {kind: [] for kind in metric.estimators}
@@ -162,10 +163,22 @@ def _tasks(metrics: Sequence[Metric], scores: Sequence[Score], repeats_declared:
             else:
                 by_kind[score.kind].append(score)
         for kind, estimator in metric.estimators.items():
-            group = by_kind[kind]
+            group = _run_batch(metric.name, estimator, by_kind[kind])
             size = len(group) // _MOST_TASKS_PER_METRIC + 1
             tasks += [(metric.name, estimator, group[at : at + size]) for at in range(0, len(group), size)]
     return tasks
+
+
+def _run_batch(metric: str, estimator: Estimator, scores: list[Score]) -> list[Score]:
+    """Compute what can be done for many scores at once, and return the scores that are left."""
+    if len(scores) < _FEWEST_FOR_A_BATCH:
+        return scores
+    covered, rows = estimator.tidy_many([score.ratings for score in scores])
+    done, batch = set(covered), Batch(estimator, rows)
+    for score in scores:
+        if score.ratings in done:
+            score.found[metric] = batch
+    return [score for score in scores if score.ratings not in done]
 
 
 def _run(tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None) -> list[str]:
@@ -187,7 +200,7 @@ def _run(tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None) -
                 score.withheld[metric] = str(outcome)
                 errors.append(str(outcome))
             else:
-                score.results[metric] = outcome
+                score.found[metric] = outcome
         if progress:
             progress(done, len(tasks))
     return errors

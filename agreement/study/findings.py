@@ -1,12 +1,15 @@
 """What `analyze` found: a `Study` of `Score`s, each with a `Result` for every metric that ran."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from agreement.base import Estimator
 from agreement.data.columns import find_label
 from agreement.data.layout import Preview
 from agreement.data.ratings import Ratings
@@ -39,6 +42,13 @@ class Judgement(NamedTuple):
     outcome: str
 
 
+class Batch(NamedTuple):
+    """An estimator's rows for many scores, computed together. It stands in for each score's full result."""
+
+    estimator: Estimator
+    rows: pd.DataFrame
+
+
 @dataclass(frozen=True, eq=False)
 class Score:
     """One score's results by metric, and the reason for each metric that was withheld.
@@ -48,9 +58,17 @@ class Score:
 
     ratings: Ratings
     declared: bool
-    results: dict[str, Result] = field(default_factory=dict)
+    found: dict[str, Result | Batch] = field(default_factory=dict)
     withheld: dict[str, str] = field(default_factory=dict)
     minimum: float | None = None
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        """Each metric's result. One that ran in a batch gets its tables and notes when first wanted."""
+        return {
+            metric: each if isinstance(each, Result) else copy(each.estimator).fit(self.ratings).result_
+            for metric, each in self.found.items()
+        }
 
     @property
     def name(self) -> str:
@@ -133,8 +151,23 @@ class Study(Views):
 
     def tidy(self) -> pd.DataFrame:
         """Every estimate, a row each, at full precision."""
-        rows = [(result.variable, result.estimator, *row) for result in self.results() for row in result.estimates]
-        return pd.DataFrame(rows, columns=["variable", "estimator", *Estimate._fields])
+        found = [(name, each) for name, score in self.scores.items() for each in score.found.values()]
+        found += [(result.variable, result) for result in self.comparisons]
+        rows, places = [], []
+        batched: dict[int, tuple[Batch, list[int]]] = {}
+        for place, (name, each) in enumerate(found):
+            if isinstance(each, Batch):
+                batched.setdefault(id(each), (each, []))[1].append(place)
+            else:
+                rows += [(name, each.estimator, *row) for row in each.estimates]
+                places += [place] * len(each.estimates)
+        frames = [pd.DataFrame(rows, places, ["variable", "estimator", *Estimate._fields])] if rows else []
+        names = pd.Index([name for name, _ in found])
+        for batch, own in batched.values():
+            index = np.repeat(own, len(batch.rows) // len(own))
+            labels = pd.DataFrame({"variable": names[index], "estimator": type(batch.estimator).__name__})
+            frames.append(pd.concat([labels, batch.rows], axis=1).set_axis(index))
+        return pd.concat(frames).sort_index(kind="stable", ignore_index=True)
 
     def grouped_notes(self) -> list[Note]:
         """Every note once, with all that it is about. Reasons for withholding a metric are among them."""

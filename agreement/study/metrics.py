@@ -44,6 +44,7 @@ METRICS = DEFAULT_METRICS | {
     "passing-bablok": PassingBablok(),
     "diagnosis": RaterDiagnosis(),
 }
+_FOR_TWO_CONDITIONS = Correlation, SignalDetection, Deming, PassingBablok
 
 
 class Metric(NamedTuple):
@@ -61,7 +62,7 @@ class Metric(NamedTuple):
             return "The data hold repeated measurements, which only Bland-Altman can use."
         if isinstance(estimator, KendallW) and k == 2:
             return "With two conditions, Kendall's W only restates Spearman's ρ."
-        if isinstance(estimator, Correlation | SignalDetection | Deming | PassingBablok) and k > 2:
+        if k > 2 and isinstance(estimator, _FOR_TWO_CONDITIONS):
             return "It needs exactly two conditions."
         if isinstance(estimator, SignalDetection) and len(estimator.values(ratings)) != 2:
             return "It needs a score with exactly two values."

@@ -37,11 +37,12 @@ def prepare(layout: Layout, score: Any, types: Any, categories: Any, missing: st
     kinds = {name: kinds.get(name) or from_file.get(name) for name in names}
     scales = _by_score(layout, names, categories)
 
+    plain = layout.numeric_scores([name for name in names if not kinds[name] and name not in scales])
     encoded: dict[Hashable, Scores] = {}
     refused: dict[str, str] = {}
     for name in names:
         try:
-            encoded[name] = layout.scores(name, scales.get(name), kinds[name])
+            encoded[name] = plain.get(name) or layout.scores(name, scales.get(name), kinds[name])
         except DataError as error:
             refused[str(name)] = str(error)
     if not encoded:
@@ -62,7 +63,9 @@ def _score_columns(layout: Layout, score: Any) -> tuple[list[Hashable], list[str
             raise DataError("One list of wide columns is one score. For several, map each score to its columns.")
         return given or ["score"], []
     candidates, frame = layout.other_columns(), layout.frame
-    names = list(dict.fromkeys(find_column(frame, name) for name in (candidates if given is None else given)))
+    names = candidates
+    if given is not None or not frame.columns.is_unique:
+        names = list(dict.fromkeys(find_column(frame, name) for name in (candidates if given is None else given)))
     if clash := set(names).difference(candidates):
         raise DataError(f"The column {clash.pop()!r} cannot be a score and have another role too.")
     notes = []
