@@ -1,0 +1,329 @@
+LINES <- c("bias", "lower_limit", "upper_limit")
+
+resolve <- function(d, o) {
+  repeated <- anyDuplicated(d[c("subject", "condition")]) > 0
+  o$design <- if (!is.null(d$occasion)) {
+    "occasions"
+  } else if (repeated) {
+    o$repeats
+  } else {
+    "pairs"
+  }
+  o$variant <- if (o$design == "occasions" && o$interval == "mover") "zou" else o$limits
+  o$coverage <- if (is.null(o$multiplier)) c(o$coverage, o$confidence)[1] else 2 * pnorm(o$multiplier) - 1
+  o$multiplier <- c(o$multiplier, qnorm(tails(o$coverage)[2]))[1]
+  o$scale <- if (o$log) 1 else max(abs(numbers(d$score)))
+  list(d, o)
+}
+
+# For every two conditions, a data frame with a row per pair. Repeats within a pair's cell are averaged.
+pair_up <- function(d, o) {
+  score <- numbers(d$score)
+  if (o$log) {
+    score <- log(ifelse(score > 0, score, NA))
+  }
+  unit <- if (is.null(d$occasion)) d$subject else interaction(d$subject, d$occasion, drop = TRUE, lex.order = TRUE)
+  by_cell <- function(f) unname(tapply(score, list(unit, d$condition), function(x) f(x[!is.na(x)])))
+  counts <- by_cell(length)
+  means <- by_cell(mean)
+  squares <- by_cell(function(x) sum((x - mean(x))^2))
+  combn(nlevels(d$condition), 2, simplify = FALSE, function(pair) {
+    p <- data.frame(
+      subject = d$subject[match(levels(unit), unit)],
+      mean = rowMeans(means[, pair]),
+      difference = drop(means[, pair] %*% c(1, -1))
+    )
+    p[c("means", "counts", "squares")] <- list(means[, pair], counts[, pair], squares[, pair])
+    if (o$percentage) {
+      p$difference <- 100 * p$difference / p$mean
+    }
+    structure(
+      p[!is.na(p$difference), ],
+      name = paste(levels(d$condition)[pair], collapse = if (o$log) " / " else " - "),
+      lost = sum(complete.cases(counts[, pair]) & is.na(p$difference))
+    )
+  })
+}
+
+n_subjects <- function(p) length(unique(p$subject))
+
+is_usable <- function(p, o) if (o$limits == "regression") n_subjects(p) >= 4 && var(p$mean) > 0 else n_subjects(p) >= 2
+
+# The centre and variance of a difference. `parts` splits the variance into mean squares with `df`.
+spread <- function(p, w, o) {
+  of_means <- function(x, w) {
+    with(weighted_moments(x, w), {
+      n <- sum(w)
+      variance <- c(cov) * n / (n - 1)
+      list(centre = mean, variance = variance, of_centre = variance / n, n = n, parts = variance, df = n - 1)
+    })
+  }
+  pooled_within <- function(squares, counts, w) sum(w * squares) / max(sum(w * (counts - 1)), 1e-300)
+  if (o$design == "single") {
+    s <- of_means(p$difference, w)
+    within <- sapply(1:2, function(j) pooled_within(p$squares[, j], p$counts[, j], w))
+    kept <- colSums(w / p$counts) / s$n
+    parts <- c(max(s$variance, sum(within * kept)), (1 - kept) * within)
+    if (o$variant == "components") {
+      s$centre <- sum(c(1, -1) * colSums(w * p$counts * p$means) / colSums(w * p$counts))
+    }
+    variances <- list(of_subject_means = s$variance, within_first = within[1], within_second = within[2])
+    return(modifyList(
+      s,
+      list(variance = sum(parts), parts = parts, df = c(s$df, colSums(w * (p$counts - 1))), variances = variances)
+    ))
+  }
+  if (o$design != "occasions") {
+    return(of_means(p$difference, w))
+  }
+
+  ordinary <- of_means(p$difference, w)
+  per_subject <- function(x, f) c(tapply(x, droplevels(p$subject), f))
+  m <- per_subject(w, length)
+  w <- per_subject(w, max)
+  means <- per_subject(p$difference, mean)
+  within <- pooled_within(per_subject(p$difference, function(x) sum((x - mean(x))^2)), m, w)
+  df <- c(sum(w) - 1, sum(w * (m - 1)))
+  if (o$variant == "zou") {
+    s <- of_means(means, w)
+    parts <- c(s$variance, (1 - weighted.mean(1 / m, w)) * within)
+    return(modifyList(
+      s,
+      list(
+        variance = sum(parts),
+        parts = parts,
+        df = df,
+        variances = list(of_subject_means = s$variance, within = within)
+      )
+    ))
+  }
+  total <- sum(w * m)
+  mean_square <- sum(w * m * (means - ordinary$centre)^2) / df[1]
+  m0 <- (total^2 - sum(w * m^2)) / (df[1] * total)
+  between <- max((mean_square - within) / m0, 0)
+  list(
+    centre = ordinary$centre,
+    variance = if (o$variant == "components") between + within else ordinary$variance,
+    of_centre = between * sum(w * m^2) / total^2 + within / total,
+    n = sum(w),
+    df = df,
+    parts = if (isTRUE(between > 0)) c(mean_square / m0, (1 - 1 / m0) * within) else c(0, within),
+    variances = list(subjects_mean_square = mean_square, between = between, within = within)
+  )
+}
+
+fit_line <- function(x, y, w) {
+  with(weighted_moments(cbind(x, y), w), {
+    slope <- cov[1, 2] / cov[1, 1]
+    c(mean[2] - slope * mean[1], slope)
+  })
+}
+
+spread_fit <- function(p) lm(abs(resid(lm(difference ~ mean, p))) ~ mean, p)
+
+fits_exactly <- function(p) zap(deviance(lm(difference ~ mean, p)), sum(p$difference^2)) == 0
+
+spread_varies <- function(p) !fits_exactly(p) && isTRUE(coef(summary(spread_fit(p)))[2, 4] < 0.05)
+
+# The intercept and slope of the SD against the mean of a pair.
+sd_line <- function(p, w, varies) {
+  residuals <- p$difference - drop(cbind(1, p$mean) %*% fit_line(p$mean, p$difference, w))
+  if (anyNA(residuals)) {
+    return(c(NA, NA))
+  }
+  if (varies) sqrt(pi / 2) * fit_line(p$mean, abs(residuals), w) else c(sqrt(sum(w * residuals^2) / (sum(w) - 2)), 0)
+}
+
+# With fractional weights, the value at a rank is the first whose cumulative weight passes it.
+weighted_quantile <- function(x, w, shares) {
+  if (all(w == round(w))) {
+    return(quantile(rep(x, w), shares))
+  }
+  at <- function(rank) sort(x)[pmin(findInterval(rank, cumsum(w[order(x)])) + 1, length(x))]
+  position <- (sum(w) - 1) * shares
+  at(floor(position)) + position %% 1 * (at(ceiling(position)) - at(floor(position)))
+}
+
+level_names <- function(p, o) paste0(attr(p, "name"), c("", sprintf(" at %g", o$at)))
+
+# One comparison's estimates, on the scale of the analysis.
+estimates_of <- function(p, w, o) {
+  if (!is_usable(p, o)) {
+    o$at <- numeric()
+  }
+  names <- c(
+    key(rep(c(LINES, "sd"), each = length(o$at) + 1), level_names(p, o)),
+    key(c("intercept", "slope"), attr(p, "name"))
+  )
+  w <- w[p$subject]
+  if (!is_usable(p, o) || sum(w) == 0) {
+    return(setNames(rep(NA_real_, length(names)), names))
+  }
+  s <- spread(p, w, o)
+  line <- fit_line(p$mean, p$difference, w)
+  bias <- s$centre
+  sd <- sqrt(s$variance)
+  if (o$limits == "regression") {
+    at <- cbind(1, c(mean(p$mean), o$at))
+    bias <- at %*% line
+    sd <- at %*% sd_line(p, w, spread_varies(p))
+    sd[sd < 0] <- NA
+  }
+  lines <- c(bias, bias - o$multiplier * sd, bias + o$multiplier * sd)
+  if (o$limits == "nonparametric") {
+    lines <- weighted_quantile(p$difference, w, c(0.5, tails(o$coverage)))
+  }
+  setNames(c(lines, sd, if (nrow(p) > 2) line else c(NA, NA)), names)
+}
+
+is_ratio <- function(rows, o) o$log & sub(":.*", "", rows) %in% LINES
+
+statistic <- function(d, o) {
+  comparisons <- pair_up(d, o)
+  function(w) {
+    values <- unlist(lapply(comparisons, estimates_of, w, o))
+    ifelse(setNames(is_ratio(names(values), o), names(values)), exp(values), values)
+  }
+}
+
+# Record a row's interval and standard error, as a ratio where the analysis is of logarithms.
+put_interval <- function(row, estimate, limits, o, error = NA) {
+  if (is_ratio(row, o)) {
+    limits <- exp(limits)
+    error <- exp(estimate) * error
+  }
+  tidy(row, ends(limits), list(std_error = error), scale = o$scale)
+}
+
+describe <- function(d, o) {
+  comparisons <- pair_up(d, o)
+  names <- sapply(comparisons, attr, "name")
+  each <- function(f) sapply(comparisons, f)
+  put(
+    "counts",
+    names,
+    list(
+      pairs = each(nrow),
+      subjects = each(n_subjects),
+      non_positive_pairs = each(function(p) attr(p, "lost")),
+      averaged_cells = each(function(p) sum(p$counts > 1))
+    )
+  )
+  all <- do.call(rbind, comparisons)
+  put("differences", all$subject, all[c("mean", "difference")], scale = o$scale)
+  for (p in comparisons) {
+    values <- estimates_of(p, ones(d), o)
+    tidy(names(values), list(n = nrow(p)))
+    if (is_usable(p, o)) describe_comparison(p, values, o)
+  }
+}
+
+describe_comparison <- function(p, values, o) {
+  name <- attr(p, "name")
+  w <- rep(1, nrow(p))
+  s <- spread(p, w, o)
+  put("variances", name, s$variances)
+  describe_trend(p, o)
+  lines <- cbind(values[key(LINES, name)], 0)
+  if (o$limits == "regression") {
+    lines <- t(fit_line(p$mean, p$difference, w) + outer(o$multiplier * sd_line(p, w, spread_varies(p)), c(0, -1, 1)))
+    describe_regression(p, values, o)
+  } else {
+    (if (o$limits == "nonparametric") describe_quantiles else describe_normal)(p, s, values, o)
+    tidy(key("sd", name), ends(sqrt(variance_limits(s, o))))
+  }
+  put("lines", rep(name, 3), list(intercept = lines[, 1], slope = lines[, 2]), scale = o$scale)
+}
+
+# The method of variance estimates recovery, over the mean squares that have degrees of freedom.
+variance_limits <- function(s, o) {
+  reach <- sapply(rev(tails(o$confidence)), function(tail) {
+    sqrt(sum((s$parts * (s$df / qchisq(tail, s$df) - 1))[s$df > 0]^2))
+  })
+  pmax(s$variance + c(-1, 1) * reach, 0)
+}
+
+describe_normal <- function(p, s, values, o) {
+  if (!closed_form(o)) {
+    return()
+  }
+  rows <- key(LINES, attr(p, "name"))
+  sd <- sqrt(s$variance)
+  probabilities <- tails(o$confidence)
+  put_interval(rows[1], s$centre, s$centre + qt(probabilities, s$n - 1) * sqrt(s$of_centre), o, sqrt(s$of_centre))
+  error <- NA
+  # How far the upper limit's interval reaches below and above it.
+  if (o$interval == "exact") {
+    reach <- sd * (qt(probabilities, s$n - 1, o$multiplier * sqrt(s$n)) / sqrt(s$n) - o$multiplier)
+  } else if (o$interval == "mover") {
+    reach <- c(-1, 1) *
+      sqrt(qnorm(probabilities)^2 * s$of_centre + (o$multiplier * (sqrt(variance_limits(s, o)) - sd))^2)
+  } else if (o$interval == "1986") {
+    error <- sd * sqrt(3 / s$n)
+    reach <- qt(probabilities, s$n - 1) * error
+  } else {
+    total <- sum(s$parts)
+    df <- if (total > 0) total^2 / sum((s$parts^2 / s$df)[s$df > 0]) else s$n - 1
+    unpaired <- o$design == "single"
+    error <- sqrt((if (unpaired) total / s$n else s$of_centre) + o$multiplier^2 * total / (2 * df))
+    reach <- qt(probabilities, if (unpaired) Inf else df) * error
+  }
+  put_interval(rows[2], values[[rows[2]]], values[[rows[2]]] - rev(reach), o, error)
+  put_interval(rows[3], values[[rows[3]]], values[[rows[3]]] + reach, o, error)
+  if (o$design == "pairs" && !o$log && !o$percentage) {
+    fit <- BlandAltmanLeh::bland.altman.stats(p$means[, 1], p$means[, 2], o$multiplier, conf.int = o$confidence)
+    limits <- matrix(fit$CI.lines, 2)[, c(2, 1, 3)]
+    shown <- c(TRUE, rep(o$interval == "1986", 2))
+    tidy(rows, list(estimate = fit$lines[c(2, 1, 3)]), source = "BlandAltmanLeh", scale = o$scale)
+    tidy(rows[shown], ends(asplit(limits[, shown, drop = FALSE], 1)), source = "BlandAltmanLeh", scale = o$scale)
+  }
+}
+
+describe_quantiles <- function(p, s, values, o) {
+  ordered <- c(-Inf, sort(p$difference), Inf)
+  shares <- c(0.5, tails(o$coverage))
+  for (at in 1:3) {
+    row <- key(LINES[at], attr(p, "name"))
+    put_interval(row, values[[row]], ordered[qbinom(tails(o$confidence), nrow(p), shares[at]) + 1:2], o)
+  }
+}
+
+describe_regression <- function(p, values, o) {
+  if (!closed_form(o)) {
+    return()
+  }
+  fit <- lm(difference ~ mean, p)
+  at <- cbind(1, c(mean(p$mean), o$at))
+  along <- function(covariance) rowSums((at %*% covariance) * at)
+  if (spread_varies(p)) {
+    of_bias <- along(sandwich::vcovHC(fit, "HC3"))
+    of_sd <- pi / 2 * along(sandwich::vcovHC(spread_fit(p), "HC3"))
+  } else {
+    of_bias <- along(vcov(fit))
+    of_sd <- rep(sigma(fit)^2 / (2 * fit$df.residual), nrow(at))
+  }
+  errors <- sqrt(c(of_bias, rep(of_bias + o$multiplier^2 * of_sd, 2), of_sd))
+  for (i in seq_along(errors)) {
+    limits <- values[[i]] + qt(tails(o$confidence), fit$df.residual) * errors[i]
+    put_interval(names(values)[i], values[[i]], if (i > 3 * nrow(at)) pmax(limits, 0) else limits, o, errors[i])
+  }
+}
+
+describe_trend <- function(p, o) {
+  if (nrow(p) < 3 || var(p$mean) == 0) {
+    return()
+  }
+  fit <- lm(difference ~ mean, p)
+  clustered <- o$design == "occasions"
+  covariance <- if (clustered) sandwich::vcovCL(fit, as.integer(p$subject)) else vcov(fit)
+  error <- sqrt(diag(covariance)) * !fits_exactly(p)
+  df <- if (clustered) n_subjects(p) - 1 else fit$df.residual
+  t <- coef(fit) / ifelse(error > 0, error, NA)
+  tidy(
+    key(c("intercept", "slope"), attr(p, "name")),
+    source = if (clustered) "sandwich" else "stats",
+    scale = o$scale,
+    around(coef(fit), qt(tails(o$confidence)[2], df) * error),
+    list(estimate = coef(fit), std_error = error, statistic = t, df1 = df + 0 * t, p_value = 2 * pt(-abs(t), df))
+  )
+}

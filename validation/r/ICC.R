@@ -1,0 +1,246 @@
+TERMS <- c(sprintf("ICC(%d,1)", 1:3), sprintf("ICC(%d,k)", 1:3))
+
+resolve <- function(d, o) {
+  d <- keep(d, complete.cases(d))
+  list(if (identical(o$convention, "irr")) complete(d) else d, o)
+}
+
+step_up <- function(single, k) ifelse(1 + (k - 1) * single > 1e-13, k * single / (1 + (k - 1) * single), -Inf)
+
+coefficients <- function(parts) {
+  single <- sapply(1:3, function(form) single_icc(of_form(parts, form)))
+  setNames(c(single, step_up(single, parts$k)), TERMS)
+}
+
+statistic <- function(d, o) {
+  decompose <- decomposer(d, o)
+  function(w) coefficients(decompose(w))
+}
+
+# At a given ICC, (1 - ICC) times the subjects' mean square estimates these multiples of the other two.
+multiples <- function(table, icc) {
+  conditions <- table$agreement * table$k * icc / table$n
+  c(conditions, 1 + (table$k - 1) * icc - conditions)
+}
+
+error_df <- function(table, icc) {
+  parts <- multiples(table, icc) * table$ms[2:3]
+  if (!table$agreement || isTRUE(all(parts == 0))) table$df[3] else sum(parts)^2 / sum(parts^2 / table$df[2:3])
+}
+
+f_test <- function(table, null, df_at) {
+  f <- (1 - null) * table$ms[1] / sum(multiples(table, null) * table$ms[2:3])
+  df <- c(table$df[1], error_df(table, df_at))
+  p <- pf(f, df[1], df[2], lower.tail = FALSE)
+  if (!is.na(p)) list(statistic = f, df1 = df[1], df2 = df[2], p_value = p)
+}
+
+f_limits <- function(table, confidence, df_at) {
+  sapply(qf(rev(tails(confidence)), table$df[1], error_df(table, df_at)), function(q) {
+    single_icc(modifyList(table, list(ms = table$ms / c(q, 1, 1))))
+  })
+}
+
+# Ting's bound on a signed combination of mean squares, searched for the ICC at which it is zero.
+mls_limits <- function(table, confidence, fixed) {
+  if (anyNA(table$ms) || table$df[3] <= 0) {
+    return(c(NA, NA))
+  }
+  reach <- margins(table, confidence, fixed)
+  factors <- margins(modifyList(table, list(ms = c(1, 1, 1))), confidence, FALSE)
+  sapply(1:2, function(side) {
+    bound <- function(icc) {
+      coefficient <- c(1 - icc, -multiples(table, icc))
+      added <- c(TRUE, icc < 0, FALSE)
+      own <- cbind(1:3, ifelse(added, side, 3 - side))
+      variance <- sum((coefficient * reach[own])^2)
+      for (i in which(added)) {
+        for (j in which(!added)) {
+          if (!(fixed && 2 %in% c(i, j))) {
+            f <- qf(tails(confidence)[3 - side], table$df[i], table$df[j])
+            cross <- ((f - 1)^2 - (factors[own][i] * f)^2 - factors[own][j]^2) / f
+            variance <- variance - cross * prod((coefficient * table$ms)[c(i, j)])
+          }
+        }
+      }
+      sum(coefficient * table$ms) + c(-1, 1)[side] * sqrt(max(variance, 0))
+    }
+    if (bound(1) >= 0) {
+      return(1)
+    }
+    # The bound peaks sharply where the residual's multiple vanishes, so the search steps there too.
+    steps <- sort(c(1, 0, -2^seq(-6, 20, 0.25), -1 / max(table$k - 1 - table$k / table$n, 1e-6)), decreasing = TRUE)
+    at <- Position(function(icc) bound(icc) >= 0, steps)
+    if (is.na(at)) NA else uniroot(bound, steps[at - 0:1], tol = 1e-15)$root
+  })
+}
+
+# One term's closed-form interval, which is withheld unless it holds the estimate.
+limits_of <- function(parts, at, o, method = o$interval) {
+  table <- of_form(parts, (at - 1) %% 3 + 1)
+  value <- coefficients(parts)[[at]]
+  single <- single_icc(table)
+  if (!is.finite(value)) {
+    return(c(NA, NA))
+  }
+  limits <- if (table$agreement && method %in% c("mls", "fixed")) {
+    mls_limits(table, o$confidence, method == "fixed")
+  } else {
+    f_limits(table, o$confidence, if (identical(o$convention, "irr")) value else single)
+  }
+  if (!isTRUE(limits[1] <= single + 1e-12 && single <= limits[2] + 1e-12)) {
+    return(c(NA, NA))
+  }
+  if (at > 3) step_up(limits, parts$k) else limits
+}
+
+describe <- function(d, o) {
+  parts <- decomposer(d, o)(ones(d))
+  reml <- record$tolerance == "REML"
+  if (reml) {
+    tidy(TERMS, list(estimate = replace(coefficients(parts), is.infinite(coefficients(parts)), NA)), source = "lme4")
+  }
+  if (is_adjusted(d)) {
+    variances <- (if (is.null(parts$two_way)) c(parts$one_way$variances, condition = 0) else parts$two_way$variances)
+    return(put_shares(variances, "lme4"))
+  }
+  describe_parts(parts, o, if (reml) "lme4" else FORMULA)
+  residuals <- additive_residuals(d)
+  put(
+    "residuals",
+    d$subject,
+    list(residual = residuals),
+    source = "stats",
+    tolerance = "closed form",
+    scale = 100 * max(abs(residuals))
+  )
+  quantiles <- qqnorm(as_on_paper(residuals), plot.it = FALSE)$x
+  put("residuals", d$subject, list(normal_quantile = quantiles), source = "stats", tolerance = "closed form")
+  if (identical(o$convention, "psych")) {
+    whole <- matrix(NA_real_, o$shape[1], o$shape[2])
+    whole[cbind(d$subject, d$condition)] <- numbers(d$score)
+    put_psych(psych::ICC(whole, alpha = 1 - o$confidence)$results, parts, o, "psych's optimiser")
+  } else if (!reml && !own_conditions(d) && all(parts$two_way$ms[-2] > 0)) {
+    describe_with_packages(d, parts, o)
+  }
+}
+
+put_shares <- function(variances, source) {
+  total <- sum(variances)
+  put("variance_components", names(variances), list(variance = variances), source = source, scale = total)
+  put("variance_components", names(variances), list(share = variances / if (total > 0) total else NA), source = source)
+}
+
+# Everything that follows from the mean squares alone.
+describe_parts <- function(parts, o, source = FORMULA, terms = seq_along(TERMS)) {
+  values <- coefficients(parts)
+  values[is.infinite(values)] <- NA
+  for (at in terms) {
+    table <- of_form(parts, (at - 1) %% 3 + 1)
+    null <- if (at > 3) o$null / (parts$k - (parts$k - 1) * o$null) else o$null
+    tidy(
+      TERMS[at],
+      f_test(table, null, if (identical(o$convention, "irr")) values[[at]] else null),
+      ends(limits_of(parts, at, o))
+    )
+  }
+  form <- headline_form(o)
+  one_way <- form == 1 || is.null(parts$two_way)
+  put_shares(components(if (one_way) parts$one_way else parts$two_way)[c(TRUE, !one_way, TRUE)], source)
+
+  error <- if (is.null(parts$two_way)) parts$one_way else parts$two_way
+  shown <- if (is.null(parts$two_way)) 1 else 1:3
+  ms <- c(error$ms[shown], parts$one_way$ms[3])
+  df <- c(error$df[shown], parts$one_way$df[3])
+  f <- c((error$ms / error$ms[3] * c(1, 1, NA))[shown], NA)
+  put(
+    "anova",
+    c(c("subjects", "conditions", "residual")[shown], "within subjects"),
+    list(
+      df = df,
+      sum_of_squares = df * ms,
+      mean_square = ms,
+      F = f,
+      p_value = pf(f, df, error$df[3], lower.tail = FALSE)
+    )
+  )
+  if (form == 2 && !is.null(parts$two_way) && o$interval == "f") {
+    beside <- if (o$model == "two-way-mixed") "fixed" else "mls"
+    single <- mls_limits(of_form(parts, 2), o$confidence, beside == "fixed")
+    for (at in c(2, 5)) {
+      limits <- if (at == 2) single else step_up(single, parts$k)
+      if (!isTRUE(limits[1] < limits[2]) || is.na(values[at])) {
+        limits <- c(NA, NA)
+      }
+      put(
+        "agreement_intervals",
+        TERMS[at],
+        list(estimate = values[at]),
+        ends(limits_of(parts, at, o)),
+        setNames(as.list(limits), paste0(beside, c("_low", "_high")))
+      )
+    }
+  }
+}
+
+# Packages print numbers beyond the pole of the Spearman-Brown formula, so those cells are not compared.
+is_sound <- function(parts, o) sapply(seq_along(TERMS), function(at) all(is.finite(limits_of(parts, at, o, "f"))))
+
+has_f_interval <- function(o) o$interval == "f" | !seq_along(TERMS) %in% c(2, 5)
+
+put_psych <- function(results, parts, o, tolerance = record$tolerance) {
+  cells <- function(rows, ...) tidy(TERMS[rows], lapply(list(...), `[`, rows), source = "psych", tolerance = tolerance)
+  sound <- is_sound(parts, o)
+  cells(sound, estimate = results$ICC)
+  cells(sound & has_f_interval(o), ci_low = results$`lower bound`, ci_high = results$`upper bound`)
+  if (o$null == 0) {
+    cells(TRUE, statistic = results$F, df1 = results$df1, df2 = results$df2)
+  }
+  if (o$null == 0 && tolerance == "closed form") cells(TRUE, p_value = results$p)
+}
+
+describe_with_packages <- function(d, parts, o) {
+  wide <- as_table(d)
+  table <- anova(lm(numbers(score) ~ subject + condition, d))
+  names(table) <- c("df", "sum_of_squares", "mean_square", "F", "p_value")
+  if (parts$two_way$ms[2] > 0) {
+    put("anova", c("subjects", "conditions", "residual"), table, source = "stats")
+  }
+  as_irr <- identical(o$convention, "irr")
+  if (!as_irr) {
+    put_psych(psych::ICC(wide, alpha = 1 - o$confidence, lmer = FALSE)$results, parts, o)
+  }
+  for (at in which(is_sound(parts, o))) {
+    form <- (at - 1) %% 3 + 1
+    fit <- irr::icc(
+      wide,
+      if (form == 1) "oneway" else "twoway",
+      if (form == 2) "agreement" else "consistency",
+      if (at > 3) "average" else "single",
+      o$null,
+      o$confidence
+    )
+    right <- as_irr || form != 2
+    tidy(
+      TERMS[at],
+      list(estimate = fit$value, statistic = fit$Fvalue, df1 = fit$df1),
+      if (right) list(df2 = fit$df2, p_value = fit$p.value),
+      if ((right || at == 2) && has_f_interval(o)[at]) ends(c(fit$lbound, fit$ubound)),
+      source = "irr"
+    )
+  }
+}
+
+from_mean_squares <- function(ms, n, k, o) {
+  collect({
+    two_way <- list(ms = ms, df = c(n - 1, k - 1, (n - 1) * (k - 1)), k = k, n = n)
+    one_way <- is.na(ms[2])
+    if (one_way) {
+      two_way$ms[2] <- ms[3]
+    }
+    parts <- list(one_way = pooled(two_way), two_way = if (!one_way) two_way, k = k)
+    terms <- if (one_way) c(1, 4) else 1:6
+    tidy(TERMS[terms], list(estimate = coefficients(parts)[terms], n = n))
+    describe_parts(parts, o, terms = terms)
+  })
+}

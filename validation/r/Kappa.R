@@ -1,0 +1,172 @@
+resolve <- function(d, o) {
+  as_irr <- identical(o$convention, "irr")
+  d <- choose_subjects(d, o, complete_only = as_irr || o$method == "light")
+  if (o$method == "auto") {
+    o$method <- if (nlevels(d$condition) == 2) {
+      "cohen"
+    } else if (!is.null(o$weights) && is_complete(d)) {
+      "light"
+    } else {
+      "fleiss"
+    }
+  }
+  if (as_irr && !is.null(o$weights)) {
+    numeric <- !anyNA(numbers(d$score))
+    o$scores <- unname(split(if (numeric) numbers(d$score) else as.character(d$score), d$condition))
+    used <- lapply(o$scores, function(own) unique(own)[order(tolower(unique(own)))])
+    labels <- if (numeric) {
+      sort(as.character(unique(d$score)), method = "radix")
+    } else {
+      unique(unlist(used[order(-lengths(used))]))
+    }
+    d$score <- ordered(as.character(d$score), labels)
+  }
+  list(d, o)
+}
+
+condition_chance <- function(d, credit) {
+  indicators <- lapply(split(d, d$condition), category_counts_as, as_categories(d$score))
+  function(w) {
+    shares <- do.call(rbind, lapply(indicators, function(own) colSums(w * own)))
+    shares <- shares[Re(rowSums(shares)) > 0, , drop = FALSE]
+    shares <- shares / rowSums(shares)
+    mean((shares %*% credit %*% t(shares))[upper.tri(diag(nrow(shares)))])
+  }
+}
+
+category_counts_as <- function(part, scale) {
+  unclass(table(part$subject, factor(as.character(part$score), levels(scale))))
+}
+
+# Cohen's kappa for each pair of conditions, as functions of the weights.
+pair_formulas <- function(d, credit) {
+  d$score <- as_categories(d$score)
+  combn(levels(d$condition), 2, simplify = FALSE, function(pair) {
+    part <- keep(d, d$condition %in% pair)
+    corrected(part, credit, condition_chance(part, credit))
+  })
+}
+
+statistic <- function(d, o) {
+  credit <- similarity(d, o)
+  shares <- pooled_shares(d)
+  named(
+    headline = "kappa",
+    switch(
+      o$method,
+      light = local({
+        formulas <- pair_formulas(d, credit)
+        function(w) rowMeans(sapply(formulas, function(formula) formula(w)))
+      }),
+      fleiss = corrected(d, credit, function(w) sum(credit * outer(shares(w), shares(w)))),
+      corrected(d, credit, condition_chance(d, credit))
+    )
+  )
+}
+
+# The variance of two independent ratings' credit, less what either rating alone explains.
+interaction_variance <- function(first, second, credit) {
+  variance <- sum(outer(first, second) * (credit - outer(c(credit %*% second), c(first %*% credit), "+"))^2) -
+    c(first %*% credit %*% second)^2
+  if (variance > 1e-14) variance else NA
+}
+
+# The variance of observed less chance agreement among independent ratings, by Hoeffding's decomposition.
+null_variance <- function(d, o, credit) {
+  m <- sizes(d)
+  if (o$method == "fleiss") {
+    shares <- pooled_shares(d)(ones(d))
+    in_observed <- (m > 1) / sum(m > 1)
+    of_one_rating <- weighted_moments(credit %*% shares, shares)$cov
+    return(c(
+      interaction_variance(shares, shares, credit) *
+        sum((in_observed^2 / choose(m, 2))[m > 1]) +
+        4 * of_one_rating * sum((in_observed - 1 / length(m))^2 / m)
+    ))
+  }
+  if (o$method != "cohen" || !is_complete(d)) {
+    return(NA)
+  }
+  shares <- proportions(table(d$condition, as_categories(d$score)), 1)
+  interaction_variance(shares[1, ], shares[2, ], credit) / length(m)
+}
+
+describe <- function(d, o) {
+  describe_corrected(d, o, statistic(d, o))
+  values <- statistic(d, o)(ones(d))
+  credit <- similarity(d, o)
+  z <- (values[[2]] - values[[3]]) / sqrt(null_variance(d, o, credit))
+  if (o$method == "light" && identical(o$convention, "irr")) {
+    z <- irr::kappam.light(padded(code_table(d)))$statistic
+  }
+  if (!is.na(values[1])) {
+    tidy(
+      "kappa",
+      list(statistic = z, p_value = 2 * pnorm(-abs(z))),
+      source = if (o$method == "light") "irr" else FORMULA
+    )
+  }
+  if (o$method == "fleiss" && is.null(o$weights) && var(sizes(d)) == 0) {
+    describe_each_category(d)
+  }
+  if (is_complete(d) && !is.na(values[1])) describe_with_packages(d, o, credit, !is.na(z))
+}
+
+# A category's kappa is Fleiss' kappa for that category against the rest.
+describe_each_category <- function(d) {
+  score <- as_categories(d$score)
+  codes <- do.call(rbind, split(as.integer(score), d$subject))
+  kappas <- sapply(seq_len(nlevels(score)), function(code) irr::kappam.fleiss((codes == code) + 0)$value)
+  put("category_kappas", levels(score), list(kappa = kappas), source = "irr")
+}
+
+describe_with_packages <- function(d, o, credit, tested) {
+  codes <- code_table(d)
+  crossed <- function(pair) {
+    unclass(table(factor(codes[, pair[1]], seq_len(nrow(credit))), factor(codes[, pair[2]], seq_len(nrow(credit)))))
+  }
+  with_irr <- function(fit) {
+    tidy("kappa", list(estimate = fit$value), if (tested) list(statistic = fit$statistic), source = "irr")
+  }
+  if (o$method %in% c("cohen", "light")) {
+    kappas <- combn(ncol(codes), 2, function(pair) psych::cohen.kappa(crossed(pair), w = credit)$weighted.kappa)
+    tidy("kappa", list(estimate = mean(kappas)), source = "psych")
+  }
+  if (o$method == "cohen") {
+    irr_weights <- if (is.character(o$weights)) {
+      c(linear = "equal", quadratic = "squared")[[o$weights]]
+    } else {
+      "unweighted"
+    }
+    all_used <- all(table(as_categories(d$score)) > 0)
+    if (is.character(o$weights) && !is.null(o$scores)) {
+      with_irr(irr::kappa2(data.frame(o$scores), irr_weights))
+    } else if (is.null(o$weights) || is.character(o$weights) && all_used && all(diff(positions(d$score)) == 1)) {
+      with_irr(irr::kappa2(padded(codes), irr_weights, sort.levels = TRUE))
+    }
+    # psych's variance holds for symmetric weights only.
+    if (o$interval == "asymptotic" && isSymmetric(credit)) {
+      describe_asymptotic(psych::cohen.kappa(crossed(1:2), w = credit, alpha = 1 - o$confidence))
+    }
+  } else if (is.null(o$weights)) {
+    with_irr(
+      if (o$method == "light") {
+        irr::kappam.light(padded(codes))
+      } else {
+        irr::kappam.fleiss(padded(codes), exact = o$method == "conger")
+      }
+    )
+  }
+}
+
+# psych finds the variance by a subtraction, which leaves only noise where it is zero.
+describe_asymptotic <- function(fit) {
+  if (fit$var.weighted > 1e-10 && fit$weighted.kappa >= -1) {
+    tidy(
+      "kappa",
+      list(std_error = sqrt(fit$var.weighted)),
+      ends(fit$confid["weighted kappa", c(1, 3)]),
+      source = "psych"
+    )
+  }
+}

@@ -1,0 +1,102 @@
+SDS <- c("sem", "sem_residual", "sem_pooled_sd", "within_sd")
+THRESHOLDS <- c("sdc", "sdc_residual", "sdc_pooled_sd", "repeatability")
+
+resolve <- function(d, o) list(d, o)
+
+threshold_factor <- function(o) qnorm(tails(o$confidence)[2]) * sqrt(2)
+
+error_sd <- function(table) sqrt(table$ms[3] + table$agreement * max(components(table)[["condition"]], 0))
+
+change_row <- function(d) key("mean_change", paste(rev(levels(d$condition)), collapse = " - "))
+
+changes <- function(d) drop(as_table(d) %*% c(-1, 1))
+
+statistic <- function(d, o) {
+  decompose <- decomposer(d, o)
+  score <- numbers(d$score)
+  function(w) {
+    parts <- decompose(w)
+    table <- of_form(parts, headline_form(o))
+    moments <- weighted_moments(score, w[d$subject])
+    total <- sum(w[d$subject])
+    pooled_sd <- if (moments$cov > 0) sqrt(moments$cov * total / (total - 1) * (1 - single_icc(table))) else 0
+    sds <- c(error_sd(table), error_sd(of_form(parts, 3)), pooled_sd, error_sd(of_form(parts, 1)))
+    c(
+      setNames(c(sds, threshold_factor(o) * sds), c(SDS, THRESHOLDS)),
+      within_cv = if (min(score) > 0) sds[4] / moments$mean else NA,
+      if (nlevels(d$condition) == 2) setNames(weighted.mean(changes(d), w, na.rm = TRUE), change_row(d))
+    )
+  }
+}
+
+# Chi-squared limits for the residual, with Graybill and Wang's rule for adding the conditions' share.
+error_limits <- function(table, o) {
+  reach <- margins(table, o$confidence, o$model == "two-way-mixed")
+  of_residual <- table$ms[3] + c(-1, 1) * reach[3, ]
+  if (!table$agreement) {
+    return(sqrt(of_residual))
+  }
+  shares <- c(1 / table$n, 1 - 1 / table$n)
+  limits <- sum(shares * table$ms[2:3]) + c(-1, 1) * sqrt(colSums((shares * reach[2:3, ])^2))
+  sqrt(c(limits[1], max(limits[2], of_residual[2])))
+}
+
+describe <- function(d, o) {
+  parts <- decomposer(d, o)(ones(d))
+  values <- statistic(d, o)(ones(d))
+  of_sem <- error_limits(of_form(parts, headline_form(o)), o)
+  of_within <- error_limits(of_form(parts, if (o$model == "one-way") 1 else 2), o)
+  of_within[1] <- min(of_within[1], values[["within_sd"]])
+  carried <- of_sem * if (isTRUE(values[["sem"]] == 0)) 1 else values[["sem_pooled_sd"]] / values[["sem"]]
+  limits <- cbind(of_sem, error_limits(of_form(parts, 3), o), carried, of_within)
+  limits[, is.na(values[SDS])] <- NA
+  tidy(SDS, ends(asplit(limits, 1)))
+  tidy(THRESHOLDS, ends(asplit(threshold_factor(o) * limits, 1)))
+
+  # The mean's standard error allows for the subjects, and its margin joins the SD's on the log scale.
+  mean_fit <- lm(numbers(score) ~ 1, d)
+  of_mean <- sqrt(c(sandwich::vcovCL(mean_fit, as.integer(d$subject), "HC0"))) / coef(mean_fit)
+  of_sd <- if (values[["within_sd"]] > 0) log(of_within / values[["within_sd"]]) else 0
+  reach <- sqrt(of_sd^2 + (qt(tails(o$confidence), nlevels(d$subject) - 1) * of_mean)^2)
+  tidy("within_cv", ends(values[["within_cv"]] * exp(c(-1, 1) * reach)))
+
+  if (record$tolerance == "REML") {
+    tidy(SDS[-3], list(estimate = values[SDS[-3]]), source = "lme4")
+  } else if (!own_conditions(d) && parts$two_way$ms[3] > 0) {
+    sds <- c(sigma(lm(numbers(score) ~ subject + condition, d)), sigma(lm(numbers(score) ~ subject, d)))
+    tidy(c("sem_residual", "within_sd"), list(estimate = sds), source = "stats")
+  }
+  if (nlevels(d$condition) == 2) describe_changes(d, o, values)
+}
+
+describe_changes <- function(d, o, values) {
+  change <- na.omit(setNames(changes(d), levels(d$subject)))
+  tidy(change_row(d), list(n = length(change)))
+  if (var(change) > 0) {
+    test <- t.test(change, conf.level = o$confidence)
+    tidy(
+      change_row(d),
+      ends(test$conf.int),
+      source = "stats",
+      tolerance = "closed form",
+      list(
+        estimate = test$estimate,
+        std_error = test$stderr,
+        statistic = test$statistic,
+        df1 = test$parameter,
+        p_value = test$p.value
+      )
+    )
+  } else {
+    tidy(change_row(d), list(std_error = 0), around(mean(change), 0))
+    if (mean(change) != 0) {
+      tidy(change_row(d), list(statistic = mean(change) * Inf, df1 = length(change) - 1, p_value = 0))
+    }
+  }
+  deviation <- change - mean(change)
+  error <- values[["sem_residual"]]
+  columns <- list(change = change, reliable_change = deviation / if (isTRUE(error > 0)) sqrt(2) * error else NA)
+  beyond <- (abs(columns$reliable_change) > qnorm(tails(o$confidence)[2])) %in% TRUE
+  put("reliable_change", names(change), columns, list(beyond = beyond))
+  put("beyond_threshold", names(change)[beyond], lapply(columns, `[`, beyond))
+}

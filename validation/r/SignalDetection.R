@@ -1,0 +1,58 @@
+resolve <- function(d, o) {
+  score <- as_categories(d$score)
+  d$score <- if (nlevels(score) == 2) score else droplevels(score)
+  o$truth <- if (is.null(o$truth)) 1 else match(o$truth, levels(d$condition))
+  o$signal <- if (is.null(o$signal)) 2 else match(o$signal, levels(d$score))
+  list(complete(d), o)
+}
+
+# Rows are signal and noise trials; columns are "yes" and "no".
+outcomes <- function(d, o, w) {
+  present <- lapply(asplit(code_table(d) == o$signal, 2), factor, c(TRUE, FALSE))
+  unclass(xtabs(w ~ present[[o$truth]] + present[[3 - o$truth]]))
+}
+
+statistic <- function(d, o) {
+  function(w) {
+    counts <- outcomes(d, o, w)
+    trials <- rowSums(counts)
+    rates <- unname(counts / trials)
+    # The smoothed bootstrap's pseudo-subjects take the place of a correction.
+    correction <- if (is.null(o$correction) || identical(o$resampling, "smoothed")) "none" else o$correction
+    adjusted <- switch(
+      correction,
+      none = rates,
+      extremes = pmin(pmax(counts, 0.5), trials - 0.5) / trials,
+      (counts + 0.5) / (trials + 1)
+    )
+    z <- unname(ifelse(adjusted[, 1] < 0.5, qnorm(adjusted[, 1]), -qnorm(adjusted[, 2])))
+    z[!is.finite(z) | trials == 0] <- NA
+    h <- rates[1, 1]
+    f <- rates[2, 1]
+    area <- function(h, f) 0.5 + (h - f) * (1 + h - f) / (4 * h * (1 - f))
+    c(
+      d_prime = z[1] - z[2],
+      a_prime = ifelse(h == f, 0.5, ifelse(h > f, area(h, f), 1 - area(f, h))),
+      c = -mean(z),
+      beta = dnorm(z[1]) / dnorm(z[2]),
+      b_grier = sign(h - f) * (prod(rates[1, ]) - prod(rates[2, ])) / (prod(rates[1, ]) + prod(rates[2, ])),
+      b_donaldson = (prod(rates[, 2]) - h * f) / (prod(rates[, 2]) + h * f),
+      hit_rate = h,
+      false_alarm_rate = f
+    )
+  }
+}
+
+describe <- function(d, o) {
+  counts <- outcomes(d, o, ones(d))
+  put("counts", c("hits", "misses", "false_alarms", "correct_rejections"), list(count = t(counts)), source = "stats")
+  if (all(counts > 0)) {
+    tests <- epiR::epi.tests(as.table(t(counts)))$detail
+    rates <- setNames(tests$est, tests$statistic)
+    tidy(c("hit_rate", "false_alarm_rate"), list(estimate = c(rates[["se"]], 1 - rates[["sp"]])), source = "epiR")
+    if (is.null(o$correction)) {
+      probit <- coef(glm(counts ~ c(0.5, -0.5), binomial("probit"), control = list(epsilon = 1e-14)))
+      tidy(c("c", "d_prime"), list(estimate = probit * c(-1, 1)), source = "stats")
+    }
+  }
+}
