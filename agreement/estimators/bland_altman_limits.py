@@ -9,7 +9,7 @@ import numpy as np
 from agreement.estimators.bland_altman_pairs import Pairs
 from agreement.models.linear import Line
 from agreement.numerics import differences
-from agreement.numerics.arrays import Floats, Moments
+from agreement.numerics.arrays import Floats, Moments, snapped
 from agreement.numerics.differences import Repeats, Spread
 from agreement.numerics.distributions import t_critical, t_p_value, tails
 from agreement.result import Estimate, Key
@@ -98,9 +98,8 @@ class NormalLimits:
             return rows
         line = Line(pairs.mean, pairs.difference, self._cluster if clustered else None)
         fit, contrasts = line.fit, np.array([line.at(0), line.slope])
-        exact = fit.ssr <= 1e-24 * (pairs.difference @ pairs.difference)
-        errors = np.sqrt(np.einsum("ti,ij,tj->t", contrasts, fit.cov_params(), contrasts)) * (not exact)
-        estimates = contrasts @ fit.params if np.ptp(pairs.difference) else np.array([pairs.difference[0], 0])
+        errors = np.sqrt(np.einsum("ti,ij,tj->t", contrasts, fit.cov_params(), contrasts)) * (not line.is_exact)
+        estimates = snapped(contrasts @ fit.params, np.abs(contrasts).sum(-1) * np.abs(pairs.difference).mean())
         df = len(self._subjects) - 1.0 if clustered else fit.df_resid
         for at, (estimate, error) in enumerate(zip(estimates, errors, strict=True)):
             ends = Interval.around(
@@ -119,7 +118,7 @@ class NormalLimits:
     def _line(self, weights: Floats) -> tuple[Floats, Floats]:
         means, covariances = self._moments(weights[:, self.pairs.subject])
         slope = covariances[:, 0, 1] / covariances[:, 0, 0]
-        return means[:, 1] - slope * means[:, 0], slope
+        return snapped(means[:, 1] - slope * means[:, 0], means[:, 1]), slope
 
 
 class QuantileLimits(NormalLimits):
@@ -154,9 +153,11 @@ class RegressionLimits(NormalLimits):
     def __init__(self, pairs: Pairs, rules: Rules) -> None:
         super().__init__(pairs, rules)
         line = Line(pairs.mean, pairs.difference)
-        self._fit, self._point = line.fit, line.at
-        self._spread_fit = Line(pairs.mean, np.abs(self._fit.resid)).fit
-        self.spread_varies = bool(self._spread_fit.pvalues[1] < _SPREAD_TEST_LEVEL)
+        self._fit, self._point, self._is_exact = line.fit, line.at, line.is_exact
+        sizes = np.abs(self._fit.resid)
+        self._spread_fit = Line(pairs.mean, sizes).fit
+        uneven = not line.is_exact and np.ptp(sizes) > 1e-9 * sizes.max()
+        self.spread_varies = bool(uneven and self._spread_fit.pvalues[1] < _SPREAD_TEST_LEVEL)
         self._centre = pairs.mean.mean()
         self._levels = {pairs.comparison: self._centre} | {f"{pairs.comparison} at {at:g}": at for at in rules.at}
 
@@ -187,7 +188,9 @@ class RegressionLimits(NormalLimits):
                 LINES[1:], of_bias + self.rules.multiplier**2 * of_sd
             )
             for term, variance in variances.items():
-                found[term, name] = Interval.around(values[term, name], np.sqrt(variance), critical, "t")
+                found[term, name] = Interval.around(
+                    values[term, name], np.sqrt(variance) * (not self._is_exact), critical, "t"
+                )
             found["sd", name] = found["sd", name]._replace(ci_low=max(found["sd", name].ci_low, 0.0))
         return found
 
@@ -201,6 +204,7 @@ class RegressionLimits(NormalLimits):
         intercept, slope = self._line(weights)
         weights, x = weights[:, self.pairs.subject], self.pairs.mean - self._centre
         residuals = self.pairs.difference - intercept[:, None] - slope[:, None] * self.pairs.mean
+        residuals = snapped(residuals, np.abs(self.pairs.difference).max() + np.abs(intercept[:, None]))
         n = weights.sum(-1)
         if not self.spread_varies:
             return np.sqrt((weights * residuals**2).sum(-1) / (n - 2)), np.zeros(len(n))

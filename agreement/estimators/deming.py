@@ -8,7 +8,7 @@ from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import check_between
 from agreement.estimators.method_regression import MethodRegression
-from agreement.numerics.arrays import Floats, Moments
+from agreement.numerics.arrays import Floats, Moments, snapped
 from agreement.numerics.distributions import t_critical
 from agreement.result import Key, Result
 
@@ -50,8 +50,8 @@ class Deming(MethodRegression):
 
     def _line(self, means: Floats, covariances: Floats) -> dict[Key, Floats]:
         xx, xy, yy = covariances[:, 0, 0], covariances[:, 0, 1], covariances[:, 1, 1]
-        excess = yy - xx / self.error_ratio
+        excess = snapped(yy - xx / self.error_ratio, yy)
         root = np.sqrt(excess**2 + 4 * xy**2 / self.error_ratio)
         # The two forms are equal; each avoids the cancellation that the other meets.
         slope = np.where(excess > 0, (excess + root) / (2 * xy), 2 * xy / self.error_ratio / (root - excess))
-        return self.line_terms(means[:, 1] - slope * means[:, 0], slope)
+        return self.line_terms(snapped(means[:, 1] - slope * means[:, 0], means[:, 1]), slope)

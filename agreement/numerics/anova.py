@@ -106,8 +106,8 @@ def additive_effects(subject: Codes, condition: Codes, score: Floats) -> Floats:
 
     k = int(condition.max()) + 1
     normal_equations = LinearOperator((k, k), lambda effects: within_subject_totals(effects[condition]), dtype=float)
-    deviations = within_groups(subject, centred(score))
-    effects = cg(normal_equations, np.bincount(condition, deviations), rtol=0, atol=1e-13 * np.abs(deviations).sum())[0]
+    score = centred(score)
+    effects = cg(normal_equations, within_subject_totals(score), rtol=0, atol=1e-14 * np.abs(score).sum())[0]
     return effects - effects.mean()
 
 

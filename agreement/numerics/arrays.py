@@ -38,10 +38,14 @@ def pairs_within(group: Codes) -> Iterator[tuple[Codes, Codes]]:
         yield first, first + lag
 
 
+def snapped(values: Floats, scale: Floats | float) -> Floats:
+    """Zero in place of what rounding leaves of a difference between numbers of size `scale`."""
+    return np.where(np.abs(values) <= 1e3 * EPSILON * np.abs(scale), 0.0, values)
+
+
 def about_mean(squares: Floats, total: Floats, count: Floats | int) -> Floats:
-    """The sum of squares about the mean from raw sums; zero where only rounding error would be left."""
-    centred = squares - total**2 / count
-    return np.where(centred <= 1e3 * EPSILON * squares, 0.0, centred)
+    """The sum of squares about the mean, from raw sums."""
+    return snapped(squares - total**2 / count, squares)
 
 
 def centred(values: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
@@ -100,12 +104,15 @@ class Moments:
     def __call__(self, weights: Floats) -> tuple[Floats, Floats]:
         total = weights.sum(-1, keepdims=True)
         shift, raw = weights @ self._deviations / total, self._products(weights) / total[..., None]
-        varies = about_mean(np.einsum("bjj->bj", raw), shift, 1) > 0
-        covariances = raw - shift[:, :, None] * shift[:, None, :]
-        return self._means + shift, covariances * (varies[:, :, None] & varies[:, None, :])
+        return self._means + shift, _covariances(raw, shift[:, :, None] * shift[:, None, :])
 
     def leave_one_out(self) -> tuple[Floats, Floats]:
         """The same without each row in turn, in linear time."""
         rows, n = self._deviations, len(self._deviations)
-        removed = rows[:, :, None] * rows[:, None, :] * n / (n - 1)
-        return self._means - rows / (n - 1), (rows.T @ rows - removed) / (n - 1)
+        removed = rows[:, :, None] * rows[:, None, :] * n / (n - 1) ** 2
+        return self._means - rows / (n - 1), _covariances(rows.T @ rows / (n - 1), removed)
+
+
+def _covariances(raw: Floats, excess: Floats) -> Floats:
+    scale = np.sqrt(np.einsum("...jj->...j", raw))
+    return snapped(raw - excess, scale[..., :, None] * scale[..., None, :])

@@ -150,6 +150,14 @@ def test_the_slope_does_not_depend_on_the_unit(unit):
     assert [row.estimate, row.std_error] == pytest.approx([expected.slope, expected.stderr])
 
 
+def test_rounding_noise_is_not_taken_for_signal():
+    assert not ag.ICC().fit(np.array([[1, 1, 0]] * 3).T).residuals_.residual.any()
+    assert np.isnan(ag.Deming().fit(np.array([[1, 0, 1, 0, 0, 0], [1, 0, 0, 0, 1, 1]]).T).estimate_)
+    assert np.isnan(ag.Deming().fit(np.array([[1, 1, 0, 0, 1, 0], [2, 2, 0, 2, 0, 1]]).T).result_.row().std_error)
+    exact_line = ag.BlandAltman(limits="regression", interval="1999").fit(np.array([[1, 1, 0, 1], [1, 1, 1, 1]]).T)
+    assert exact_line.result_.row().std_error == exact_line.result_.row("sd").estimate == 0
+
+
 def test_signal_and_truth_can_be_named():
     table = pd.DataFrame({"said": list("yyynnnn"), "was": list("yynynnn")}).replace({"y": "absent", "n": "present"})
     fitted = ag.SignalDetection(truth="was", signal="absent").fit(table)
