@@ -1,0 +1,1 @@
+"""Each job timed beside its peers, on the same data and one thread."""

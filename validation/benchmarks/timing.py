@@ -1,0 +1,70 @@
+"""The best time of a few runs, and the peak memory of one."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from typing import NamedTuple
+
+from validation.bridge import r
+
+_ENOUGH_SECONDS = 1.0
+_MOST_RUNS = 50
+
+
+class Measured(NamedTuple):
+    answer: float
+    seconds: float
+    megabytes: float
+
+
+class Python(NamedTuple):
+    """A call on the job's data. A loop of identical steps runs one in `scale` of them, and its time is scaled up."""
+
+    name: str
+    call: Callable
+    scale: int = 1
+
+    def measure(self, data):
+        self.call(data)  # pays for imports
+        tracemalloc.start()
+        answer = self.call(data)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        times = []
+        while sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS:
+            start = time.perf_counter()
+            self.call(data)
+            times.append(time.perf_counter() - start)
+        return Measured(answer, min(times) * self.scale, peak / 1e6)
+
+
+class R(NamedTuple):
+    """An expression in `x`, timed inside R once the data are there and `prepare` has run."""
+
+    name: str
+    code: str
+    scale: float = 1
+    prepare: str = ""
+
+    def measure(self, data):
+        found = r(
+            f"""
+            {self.prepare}
+            run <- function() {{ {self.code} }}
+            for (package in packages) loadNamespace(package)
+            before <- sum(gc(reset = TRUE)[, 2])
+            times <- numeric()
+            while (sum(times) < enough && length(times) < most) {{
+              start <- Sys.time()
+              answer <- run()
+              times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+              if (length(times) == 1) peak <- sum(gc()[, 6]) - before
+            }}
+            list(answer = as.numeric(answer), seconds = min(times), megabytes = peak)
+            """,
+            x=data,
+            enough=_ENOUGH_SECONDS,
+            most=_MOST_RUNS,
+            packages=["psych", "lme4", "irr", "boot", "DescTools", "mcr", "BlandAltmanLeh"],
+        )
+        return Measured(found["answer"], found["seconds"] * self.scale, found["megabytes"])
