@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from agreement.data.ratings import Ratings
@@ -13,6 +12,7 @@ from agreement.estimators.icc import ICC
 from agreement.estimators.measurement_error import Changes, MeasurementError
 from agreement.numerics.anova import additive_residuals
 from agreement.numerics.arrays import Floats, centred, tally
+from agreement.numerics.differences import Repeats
 from agreement.result import Columns, Result, Table
 
 _MARKED_SKEW = 1.0
@@ -32,12 +32,16 @@ class Checks(NamedTuple):
 
 def check_score(ratings: Ratings, icc: Result | None, sem: Result | None) -> Checks:
     checks = Checks({}, [])
+    if not len(ratings.score):
+        return checks
     numeric = ratings.kind == "continuous"
     with np.errstate(all="ignore"):
         (_describe_numbers if numeric else _describe_categories)(ratings, checks)
         if ratings.has_repeats:
             return checks
-        if ratings.n_conditions == 2 and ratings.kind != "categorical" and ratings.scale.positions is not None:
+        if ratings.n_conditions == 2 and (
+            numeric or (ratings.kind == "ordinal" and ratings.scale.positions is not None)
+        ):
             _count_changes(ratings, checks)
         if numeric and ratings.n_conditions == 2:
             _find_extreme_changes(ratings, checks)
@@ -49,16 +53,24 @@ def check_score(ratings: Ratings, icc: Result | None, sem: Result | None) -> Che
 
 
 def _describe_numbers(ratings: Ratings, checks: Checks) -> None:
-    groups = pd.Series(ratings.numbers()).groupby(ratings.condition)
-    found = groups.agg(["count", "mean", "std", "median", "min", "max"]).rename(columns={"count": "n", "std": "sd"})
-    # Scaling first keeps tiny units clear of the threshold below which pandas takes a variance for zero.
-    standard = (ratings.numbers() - found["mean"].to_numpy()[ratings.condition]) / found["sd"].to_numpy()[
-        ratings.condition
-    ]
-    found["skewness"] = pd.Series(standard).groupby(ratings.condition).skew().where(found["min"] < found["max"])
-    columns = {"condition": ratings.conditions} | {name: column.to_numpy() for name, column in found.items()}
-    checks.tables["descriptives"] = Table("Descriptives", columns, long=len(found) > _MOST_ROWS_SHOWN)
-    if len(skewed := ratings.conditions[found["skewness"].abs() > _MARKED_SKEW]):
+    score, condition = ratings.numbers(), ratings.condition
+    n, mean, squares = Repeats.of(condition, score)
+    sd, ordered, ends = np.sqrt(squares / (n - 1)), score[np.lexsort((score, condition))], n.cumsum().astype(int)
+    starts = ends - n.astype(int)
+    cubes = np.bincount(condition, ((score - mean[condition]) / sd[condition]) ** 3)
+    skewness = np.where(n > 2, cubes * n / ((n - 1) * (n - 2)), np.nan)
+    columns = {
+        "condition": ratings.conditions,
+        "n": ends - starts,
+        "mean": mean,
+        "sd": sd,
+        "median": (ordered[(starts + ends - 1) // 2] + ordered[(starts + ends) // 2]) / 2,
+        "min": ordered[starts],
+        "max": ordered[ends - 1],
+        "skewness": skewness,
+    }
+    checks.tables["descriptives"] = Table("Descriptives", columns, long=len(n) > _MOST_ROWS_SHOWN)
+    if len(skewed := ratings.conditions[np.abs(skewness) > _MARKED_SKEW]):
         checks.notes.append(
             f"Scores are markedly skewed under {listing(skewed)}. Intervals that assume normal scores may be too "
             'narrow; consider logarithms, or interval="expanded".'
