@@ -191,7 +191,8 @@ def _run(tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None) -
     else:
         from joblib import Parallel, delayed
 
-        outcomes = Parallel(n_jobs, return_as="generator")(
+        # Threads start at once and stop cleanly on Ctrl-C. joblib.parallel_config can choose processes or Dask.
+        outcomes = Parallel(n_jobs, prefer="threads", return_as="generator")(
             delayed(each.fit_many)(variables) for each, variables in jobs
         )
     for done, (found, (metric, _, scores)) in enumerate(zip(outcomes, tasks, strict=True), 1):
