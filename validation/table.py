@@ -13,20 +13,15 @@ from validation.tolerances import TOLERANCES
 
 DESTINATION = Path(__file__).parents[1] / "docs" / "validation-table.inc"
 OWN = "formula"
-_OUTPUTS = {
-    "estimate": "estimates",
-    "n": "estimates",
-    "ci_low": "intervals",
-    "ci_high": "intervals",
-    "std_error": "standard errors",
-}
+OUTPUTS = ("estimates", "standard errors", "intervals", "tests", "bootstrap replicates", "tables")
+_BY_COLUMN = {"estimate": 0, "n": 0, "std_error": 1, "ci_low": 2, "ci_high": 2}
 
 
 def output_of(check: Check) -> str:
     table, _, column = check.cell
     if table == "tidy":
-        return _OUTPUTS.get(column, "tests")
-    return "bootstrap replicates" if table == "replicates" else f"`{table}`"
+        return OUTPUTS[_BY_COLUMN.get(column, 3)]
+    return "bootstrap replicates" if table == "replicates" else "tables"
 
 
 def rows(name: str, cases: Iterable[crossing.Case]) -> list[str]:
@@ -36,13 +31,15 @@ def rows(name: str, cases: Iterable[crossing.Case]) -> list[str]:
         if wrong := failures(case.checks):
             sys.exit(f"{name} differs from R with {case.values}: {wrong[0]}")
         records += [
-            (output_of(check), check.source, check.tolerance, check.error, number)
+            (output_of(check), check.cell.table, check.source, check.tolerance, check.error, number)
             for check in case.checks
             if check.source != "r_code()" and not math.isnan(check.ours)
         ]
-    frame = pd.DataFrame(records, columns=["output", "source", "tolerance", "error", "case"])
+    frame = pd.DataFrame(records, columns=["output", "table", "source", "tolerance", "error", "case"])
     lines = []
-    for output, checks in frame.groupby("output", sort=False):
+    for output, checks in frame.groupby(pd.Categorical(frame.output, OUTPUTS), observed=True):
+        if output == "tables":
+            output = ", ".join(f"`{table}`" for table in checks.table.unique())
         by_package = checks[checks.source != OWN]
         packages = (
             f"{', '.join(sorted(set(by_package.source)))} ({by_package.case.nunique()})" if len(by_package) else ""

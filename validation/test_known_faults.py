@@ -235,7 +235,7 @@ def test_cor_test_gives_spearman_a_p_of_zero_in_the_far_tail():
 
 
 def test_mcr_changes_its_slope_with_the_unit():
-    slope = "mcr::mcreg(x[, 1], x[, 2], method.reg = 'PaBa', method.ci = 'analytical', slope.measure = 'tangent')@para[2, 1]"
+    slope = "mcr::mcreg(x, method.reg = 'PaBa', method.ci = 'analytical', slope.measure = 'tangent')@para[2, 1]"
     tables = [scores(20, 2, seed=seed, sds=(0.5, 0, 0.2)).round(1).to_numpy() for seed in range(10)]
     in_whole_units = [r(slope, x=(10 * wide).round()) for wide in tables]
     assert [r(slope, x=wide) for wide in tables] != exactly(in_whole_units)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import agreement as ag
+from agreement.report.r_script import r_code
 from validation.bridge import r
 from validation.cells import failures
 from validation.references import check_against_r, check_r_code
@@ -57,6 +58,12 @@ def test_a_large_table_and_an_estimator_of_ones_own(tmp_path):
     frame = long(table).assign(grade=lambda frame: pd.Categorical(frame.score, ordered=True))
     study = ag.analyze(frame, subject="subject", condition="condition", metrics=["icc", Finn()], interval=None)
     check_under_rscript(study, tmp_path)
+
+
+def test_a_score_that_mcr_refuses_does_not_stop_the_script():
+    result = ag.Deming(interval=None).fit(np.array([[0, 1], [1, 1], [3, 1]])).result_
+    assert all(np.isnan(check.theirs) for check in check_r_code(result))
+    assert "mcr fits no line" in r_code(result)
 
 
 @pytest.mark.parametrize("points", [6, 7])

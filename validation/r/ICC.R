@@ -25,7 +25,10 @@ multiples <- function(table, icc) {
 
 error_df <- function(table, icc) {
   parts <- multiples(table, icc) * table$ms[2:3]
-  if (!table$agreement || isTRUE(all(parts == 0))) table$df[3] else sum(parts)^2 / sum(parts^2 / table$df[2:3])
+  if (!table$agreement || isTRUE(all(parts == 0))) {
+    return(table$df[3])
+  }
+  zap(sum(parts)^2, sum(parts^2)) / sum(parts^2 / table$df[2:3])
 }
 
 f_test <- function(table, null, df_at) {

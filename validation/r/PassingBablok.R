@@ -49,6 +49,8 @@ describe <- function(d, o) {
       method.ci = "analytical",
       slope.measure = "tangent"
     )
-    put_mcr(fit, c(estimate = "EST", ci_low = "LCI", ci_high = "UCI"), unit = c(1, UNIT))
+    # mcr gives up on a limit that falls at the outermost slopes, although it exists.
+    bounded <- all(is.finite(fit@para["Slope", c("LCI", "UCI")]))
+    put_mcr(fit, c(estimate = "EST", if (bounded) c(ci_low = "LCI", ci_high = "UCI")), unit = c(1, UNIT))
   }
 }

@@ -1,5 +1,4 @@
 terms <- c("ICC(1,1)", "ICC(2,1)", "ICC(3,1)", "ICC(1,k)", "ICC(2,k)", "ICC(3,k)")
-{% set classical = result.row("ICC(1,1)").interval == "f" and result.row(result.estimates[1].term).interval == "mcgraw-wong" %}
 {% if ratings is not none %}
 {% include "shared/numbers.R" %}
 {% endif %}
@@ -10,7 +9,8 @@ fits <- Map(
   c("oneway", "twoway", "twoway"), c("consistency", "agreement", "consistency"), rep(c("single", "average"), each = 3)
 )
 part <- function(name) sapply(fits, `[[`, name)
-rows(terms, part("value"){{ ', ci_low = part("lbound"), ci_high = part("ubound")' if classical }})
+icc <- list(ICC = part("value"), `lower bound` = part("lbound"), `upper bound` = part("ubound"))
+{% include "shared/icc_rows.R" %}
 {# psych fits a coefficient for every subject, which takes minutes in a large study. #}
 {% elif options.convention == "psych" or (ratings is not none and not settings.reml and ratings.is_complete and ratings.n_subjects <= 1000) %}
 wide <- as_wide(ratings)
@@ -21,13 +21,7 @@ icc <- psych::ICC(whole, alpha = 1 - {{ options.confidence | r }})$results
 # lmer = FALSE asks for the analysis of variance; the default, REML, holds negative variances at zero.
 icc <- psych::ICC(wide, alpha = 1 - {{ options.confidence | r }}, lmer = FALSE)$results
 {% endif %}
-{% if classical %}
-# Past the pole of the Spearman-Brown formula psych prints a lower limit above 1, where there is none.
-low <- replace(icc$`lower bound`, icc$`lower bound` > 1 + 1e-9, -Inf)
-rows(terms, icc$ICC, ci_low = low, ci_high = icc$`upper bound`)
-{% else %}
-rows(terms, icc$ICC)
-{% endif %}
+{% include "shared/icc_rows.R" %}
 {% else %}
 {% if ratings is none %}
 {% set anova = result.tables.anova.to_frame() %}

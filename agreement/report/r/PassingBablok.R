@@ -1,5 +1,5 @@
-{% include "shared/numbers.R" %}
-wide <- na.omit(as_wide(ratings))
+{% extends "shared/line.R" %}
+{% block line %}
 # mcr refuses negative scores, and finds slopes of exactly -1 reliably only among whole numbers.
 decimals <- Find(function(digits) all(wide == round(wide, digits)), 0:8)
 whole <- if (is.null(decimals)) wide else round(wide * 10^decimals)
@@ -8,4 +8,4 @@ slope <- mcr::mcreg(
   method.reg = "PaBa", method.ci = "analytical", slope.measure = "tangent"
 )@para["Slope", "EST"]
 line <- rows(c("slope", "intercept"), c(slope, median(wide[, 2] - slope * wide[, 1])))
-{% include "shared/line.R" %}
+{% endblock %}
