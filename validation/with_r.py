@@ -64,7 +64,7 @@ def environment() -> dict[str, str]:
         return os.pathsep.join(filter(None, (*map(str, directories), os.environ.get(name))))
 
     # conda-forge's R needs its own C++ runtime, so NumPy must not load the system's older one first.
-    libraries = [home / "lib"] if own else [home / "lib", home.parent]
+    libraries = [home / "lib", home.parent] if (home.parent.parent / "conda-meta").exists() else [home / "lib"]
     return os.environ | {
         "R_HOME": str(home),
         "PATH": prepended("PATH", home / "bin"),
