@@ -14,6 +14,7 @@ from agreement.errors import DataError, counted, listing
 _MADE_UP_SUBJECT = "subject"
 # What follows a stub: a mark and anything, or a number. So "pain" finds pain_pre and pain2, not painter.
 _SUFFIX = r"(?:[\s_.:-]+(.+)|(?<!\d)(\d+))"
+_DERIVED = {"change", "delta", "diff", "difference", "mean", "avg", "average", "sd", "sum", "total"}
 
 
 def wide_to_long(
@@ -27,26 +28,17 @@ def wide_to_long(
 ) -> pd.DataFrame:
     """Stack the columns of one or more scores, to give a row per subject and condition.
 
-    Parameters
-    ----------
-    frame
-        A row per subject.
-    scores
-        Each score's columns, one per condition: ``{"angle": ["left", "right"]}``. Or stubs:
-        ``["angle", "pain"]`` finds angle_1, angle_2, pain_1 and pain_2, under the conditions "1" and "2".
-    subject
-        The column that names the subjects. By default the row labels do, in a new column "subject".
-    conditions
-        With a mapping, the names of the conditions: by default a single score's column names, or 1, 2, ...
-        for several scores. With stubs, the suffixes to take, in order: by default all.
-    condition
-        The name of the new column of conditions.
-    keep
-        Other columns to carry along.
+    Args:
+        frame: A row per subject.
+        scores: Each score's columns, one per condition: `{"angle": ["left", "right"]}`. Or stubs:
+            `["angle", "pain"]` finds angle_1, angle_2, pain_1 and pain_2, under the conditions "1" and "2".
+        subject: The column that names the subjects. By default the row labels do, in a new column "subject".
+        conditions: With a mapping, the names of the conditions: by default a single score's column names, or
+            1, 2, ... for several scores. With stubs, the suffixes to take, in order: by default all.
+        condition: The name of the new column of conditions.
+        keep: Other columns to carry along.
 
-    Returns
-    -------
-    DataFrame
+    Returns:
         One condition after another, with the row labels and attrs of `frame`.
     """
     if not isinstance(frame, pd.DataFrame):
@@ -55,12 +47,12 @@ def wide_to_long(
     wide = frame.copy(deep=False)
     wide.attrs = {}
     subjects = [] if subject is None else [find_column(wide, subject)]
-    kept = [find_column(wide, name) for name in _as_list(keep)]
-    labels = None if conditions is None else _as_list(conditions)
+    kept = [find_column(wide, name) for name in as_list(keep)]
+    labels = None if conditions is None else as_list(conditions)
     if isinstance(scores, Mapping):
         sources, labels = _from_mapping(wide, scores, labels)
     else:
-        sources, labels = _from_stubs(wide.columns.drop(subjects + kept), _as_list(scores), labels)
+        sources, labels = _from_stubs(wide.columns.drop(subjects + kept), as_list(scores), labels)
     _check_names(sources, labels, subjects, condition, kept)
 
     rows = np.tile(np.arange(len(wide)), len(labels))
@@ -68,7 +60,7 @@ def wide_to_long(
     if subject is None:
         long.insert(0, _MADE_UP_SUBJECT, _row_labels(wide).take(rows))
     long.insert(1, condition, pd.Index(labels).repeat(len(wide)))
-    stacked = {score: _stack(score, [wide[name] for name in names]) for score, names in sources.items()}
+    stacked = {score: stack(score, [wide[name] for name in names]) for score, names in sources.items()}
     long = pd.concat([long, pd.DataFrame(stacked)], axis=1)
     long.index = wide.index.take(rows)
     long.attrs = dict(frame.attrs)
@@ -77,14 +69,21 @@ def wide_to_long(
     return long
 
 
-def _as_list(names: Any) -> list[Any]:
+def as_list(names: Any) -> list[Any]:
+    """An option that takes none, one or several names."""
+    if names is None:
+        return []
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def repeated(names: Iterable[Hashable]) -> list[Hashable]:
+    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def _from_mapping(
     wide: pd.DataFrame, scores: Mapping[str, Sequence[Hashable]], labels: list[Any] | None
 ) -> tuple[dict[str, list[Any]], list[Any]]:
-    sources = {score: [find_column(wide, name) for name in _as_list(names)] for score, names in scores.items()}
+    sources = {score: [find_column(wide, name) for name in as_list(names)] for score, names in scores.items()}
     if labels is None:
         first = next(iter(sources.values()), [])
         labels = first if len(sources) == 1 else list(range(1, len(first) + 1))
@@ -118,7 +117,10 @@ def _from_stubs(
                 suffixes.setdefault(folded(suffix), suffix)
                 break
 
-    labels = list(suffixes.values()) if labels is None else labels
+    if labels is None:
+        labels = list(suffixes.values())
+        for stub, by_suffix in found.items():
+            _check_suffixes(stub, by_suffix)
     for stub, by_suffix in found.items():
         if not by_suffix:
             raise DataError(
@@ -132,8 +134,17 @@ def _from_stubs(
     return {stub: [found[stub][folded(label)] for label in labels] for stub in found}, labels
 
 
-def _repeated(names: Iterable[Hashable]) -> list[Hashable]:
-    return [name for name, count in Counter(names).items() if count > 1]
+def _check_suffixes(stub: str, by_suffix: dict[str, Hashable]) -> None:
+    """A stub also finds pain_change and pain_night_1, which must not pass for visits."""
+    numbered = any(suffix.isdecimal() for suffix in by_suffix)
+    doubtful = [
+        column for suffix, column in by_suffix.items() if suffix in _DERIVED or (numbered and not suffix[0].isdecimal())
+    ]
+    if doubtful:
+        raise DataError(
+            f"Cannot tell whether {listing(doubtful)} should count among the conditions of {stub!r}. "
+            f"List its columns, as in --wide {stub}=A,B or wide={{{stub!r}: [...]}}."
+        )
 
 
 def _check_names(
@@ -141,11 +152,11 @@ def _check_names(
 ) -> None:
     if not sources or not labels:
         raise DataError("scores must name at least one score, with its columns.")
-    if twice := _repeated([*subjects, *(name for names in sources.values() for name in names)]):
+    if twice := repeated([*subjects, *(name for names in sources.values() for name in names)]):
         raise DataError(f"The column {listing(twice)} is used more than once.")
-    if twice := _repeated(labels):
+    if twice := repeated(labels):
         raise DataError(f"The condition {listing(twice)} is named more than once.")
-    if twice := _repeated(map(folded, [*(subjects or [_MADE_UP_SUBJECT]), condition, *kept, *sources])):
+    if twice := repeated(map(folded, [*(subjects or [_MADE_UP_SUBJECT]), condition, *kept, *sources])):
         raise DataError(
             f"The long data would have two columns called {listing(twice)}. Rename the score or the "
             "kept column, or choose other names with subject= and condition=."
@@ -155,13 +166,14 @@ def _check_names(
 def _row_labels(wide: pd.DataFrame) -> pd.Index:
     if not wide.index.is_unique:
         raise DataError(
-            f"The row labels {listing(_repeated(wide.index))} repeat, so they cannot name the subjects. "
+            f"The row labels {listing(repeated(wide.index))} repeat, so they cannot name the subjects. "
             "Give subject=, or reset the index."
         )
     return wide.index.to_flat_index()
 
 
-def _stack(score: str, columns: list[pd.Series]) -> pd.Series:
+def stack(score: str, columns: list[pd.Series]) -> pd.Series:
+    """One score's columns end to end, with any categories pooled."""
     # A condition without ratings has an arbitrary dtype, which must not decide the score's.
     rated = [column for column in columns if column.notna().any()] or columns
     gaps = rated[0].iloc[:0].reset_index(drop=True).reindex(range(len(rated[0])))

@@ -211,3 +211,10 @@ def test_text_under_another_extension(tmp_path, suffix):
     path.write_text("a,b\n1,2\n")
     with pytest.raises(DataError, match="damaged, or is not"):
         read(path)
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.sav", pyreadstat.write_sav), ("a.parquet", pd.DataFrame.to_parquet)])
+def test_a_missing_code_spares_a_stored_column_of_subjects(tmp_path, name, write):
+    write(pd.DataFrame({"id": [98.0, 99.0], "a": [1.0, 99.0]}), str(tmp_path / name))
+    frame = read(tmp_path / name, missing=99, text="id")
+    assert (cells(frame["id"]), cells(frame["a"])) == ([98, 99], [1, None])

@@ -200,3 +200,26 @@ def test_notes_do_not_grow_with_the_columns(load):
     (note,) = frame.attrs["notes"]
     assert "1,000 cells" in note
     assert len(note) < 200
+
+
+def test_a_missing_code_does_not_remove_the_subject_of_that_number(load):
+    frame = load("id,a\n98,1\n99,99\n-99,3\n", missing=[99, -99], text="ID")
+    assert (cells(frame["id"]), cells(frame["a"])) == (["98", "99", None], [1, None, 3])
+
+
+def test_no_missing_codes_is_not_the_word_none(load):
+    assert cells(load(CLEAN, missing=None, text=None)["grade"]) == ["Sévère", "None", "Müller"]
+
+
+@pytest.mark.parametrize(
+    ("content", "n_rows"),
+    [
+        ("id,a,b\nAB,1,2\nJK,3,4\nSD,9,5\n", 3),
+        ("id,a,b\nAB,1,2\nJK,3,4\nMean,2,3\nSD,1.4,1.4\n", 2),
+        ("a,b\ngood,good\npoor,good\naverage,poor\n", 3),
+    ],
+)
+def test_initials_and_ratings_are_not_summary_rows(load, content, n_rows):
+    frame = load(content)
+    assert len(frame) == n_rows
+    assert len(frame.attrs["notes"]) == content.count("\n") - 1 - n_rows

@@ -108,3 +108,11 @@ def test_conflicting_declared_types(wide):
 def test_repeated_row_labels_cannot_name_subjects(wide):
     with pytest.raises(DataError, match="Give subject="):
         wide_to_long(wide.set_axis([1, 1]), ["angle"])
+
+
+@pytest.mark.parametrize("suffixes", [("1", "2", "night_1"), ("1", "2", "notes"), ("pre", "post", "Change")])
+def test_a_stub_does_not_take_a_derived_column_for_a_condition(suffixes):
+    frame = pd.DataFrame([[1, 2, 3]], columns=[f"pain_{suffix}" for suffix in suffixes])
+    with pytest.raises(DataError, match=f"whether 'pain_{suffixes[2]}' should count"):
+        wide_to_long(frame, ["pain"])
+    assert wide_to_long(frame, ["pain"], conditions=suffixes[:2])["pain"].tolist() == [1, 2]

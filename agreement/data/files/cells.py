@@ -54,7 +54,11 @@ def to_frame(
             gaps = ~present[column]
             columns[name] = pd.arrays.BooleanArray(true[codes], gaps)
         else:
-            gaps = grid.blank[codes] | coded[mark][codes]
+            gaps = grid.blank[codes] | (
+                _among(grid.trimmed.take(codes), missing.in_column(name).texts)
+                if as_typed[column]
+                else coded[mark][codes]
+            )
             columns[name] = grid.spellings.take(pa.array(codes, mask=gaps)).to_pandas().array
         _count_missing(name, grid, codes[gaps], findings)
     return pd.DataFrame(columns, index=pd.Index(grid.row_numbers, name="row"))

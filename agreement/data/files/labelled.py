@@ -26,9 +26,10 @@ def read_labelled(file: Path, encoding: str | None, missing: MissingCodes, findi
             flagged = _is_user_missing(column, ranges, letters)
             findings.note_missing(name, "the file's own missing-value codes", int(flagged.sum()))
             column = column.mask(flagged).infer_objects()
-        column = missing.remove_from(column, findings)
+        codes = missing.in_column(name)
+        column = codes.remove_from(column, findings)
         if labels := meta.variable_value_labels.get(name):
-            column = _labelled(column, _valid_labels(labels, column, ranges, missing), findings)
+            column = _labelled(column, _valid_labels(labels, column, ranges, codes), findings)
         columns[name] = column
     return pd.DataFrame(columns)
 

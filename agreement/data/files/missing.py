@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pandas as pd
 
+from agreement.data.columns import folded
 from agreement.data.files.findings import Findings
 
 
@@ -16,12 +17,19 @@ def spelled(value: object) -> str:
 class MissingCodes:
     """Each code as text and, where it is one, as a number: -99 also matches "-99.0"."""
 
-    def __init__(self, codes: Iterable[object]) -> None:
+    def __init__(self, codes: Iterable[object], as_typed: Iterable[str] = ()) -> None:
+        self._as_typed = set(map(folded, as_typed))
         self.texts = [spelled(code).strip() for code in codes]
         self.numbers: list[float] = []
         for code in self.texts:
             with suppress(ValueError):
                 self.numbers.append(float(code))
+
+    def in_column(self, name: str) -> "MissingCodes":
+        """The codes that apply to a column. In one that is kept as typed, 99 is a subject or a rater."""
+        if folded(name) not in self._as_typed:
+            return self
+        return MissingCodes(code for code in self.texts if not code.isdecimal())
 
     def remove_from(self, column: pd.Series, findings: Findings) -> pd.Series:
         """Blank out the codes, and empty text, in a column whose type the file stores."""

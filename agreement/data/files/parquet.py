@@ -1,6 +1,5 @@
 """Parquet files."""
 
-from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +10,7 @@ import pyarrow.parquet as pq
 from agreement.data.files.cells import EXACT_INTEGERS
 from agreement.data.files.findings import Findings, refusing_damage
 from agreement.data.files.missing import MissingCodes
+from agreement.data.reshape import repeated
 from agreement.errors import DataError, listing
 from agreement.limits import FILE_CELLS, UNPACKED_BYTES
 
@@ -21,11 +21,11 @@ def read_parquet(file: Path, missing: MissingCodes, findings: Findings) -> pd.Da
         table = _load(pq.ParquetFile(stream), findings)
         table.validate(full=True)
     names = [name.strip() for name in table.column_names]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise DataError(f"More than one column is called {listing(repeated)}. Rename them.")
+    if twice := repeated(names):
+        raise DataError(f"More than one column is called {listing(twice)}. Rename them.")
     return pd.DataFrame(
         {
-            name: missing.remove_from(_to_series(column).rename(name), findings)
+            name: missing.in_column(name).remove_from(_to_series(column).rename(name), findings)
             for name, column in zip(names, table.columns, strict=True)
         }
     )

@@ -10,6 +10,7 @@ import pandas as pd
 from agreement.data.columns import find_column
 from agreement.data.files.findings import Findings
 from agreement.data.files.missing import MissingCodes
+from agreement.data.reshape import as_list
 from agreement.errors import DataError, check_choice
 from agreement.limits import FILE_BYTES
 
@@ -40,28 +41,21 @@ def read(
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, OpenDocument, SPSS, Stata or Parquet file.
 
-    Parameters
-    ----------
-    path
-        The file. Its extension gives the format.
-    sheet
-        A workbook's sheet, by name or by number from 1. By default, the first visible one with content.
-    separator, decimal, encoding
-        The character between cells, the decimal mark ("." or ",") and the text encoding.
-        By default they are worked out from the file.
-    header_row
-        The line or sheet row with the column names, from 1. By default, the first below any titles.
-    missing
-        Codes that stand for a missing value in any column, such as -99.
-    text
-        Columns to keep as typed, so that the subjects 1.1 and 1.10 stay apart.
+    Args:
+        path: The file. Its extension gives the format.
+        sheet: A workbook's sheet, by name or by number from 1. By default, the first visible one with content.
+        separator: The character between cells. By default it is worked out from the file, as are the next two.
+        decimal: The decimal mark, "." or ",".
+        encoding: The text encoding.
+        header_row: The line or sheet row with the column names, from 1. By default, the first below any titles.
+        missing: Codes that stand for a missing value, such as -99.
+        text: Columns to keep as typed, so that the subjects 1.1 and 1.10 stay apart, and subject 99 is not
+            taken for a missing code.
 
-    Returns
-    -------
-    DataFrame
-        Indexed by the row numbers seen in the file. ``attrs["notes"]`` says what was skipped, read as
-        missing or assumed, ``attrs["types"]`` has the score types that the file declares, and
-        ``attrs["source"]`` is the full path.
+    Returns:
+        A frame indexed by the row numbers seen in the file. `attrs["notes"]` says what was skipped, read as
+        missing or assumed, `attrs["types"]` has the score types that the file declares, and `attrs["source"]` is
+        the full path.
     """
     if not isinstance(path, str | PathLike):
         raise DataError(f"path must be the name of a file, not a {type(path).__name__}.")
@@ -73,19 +67,15 @@ def read(
         "header_row": header_row,
     }
     file = Path(path).expanduser()
-    findings = Findings()
+    text, findings = as_list(text), Findings()
     try:
         _check_file(file)
         _check_options(file, options)
-        frame = _read_format(file, MissingCodes(_several(missing)), _several(text), findings, **options)
+        frame = _read_format(file, MissingCodes(as_list(missing), text), text, findings, **options)
     except OSError as error:
         raise DataError(f"Cannot read {str(file)!r}: {error.strerror or error}.") from error
     frame.attrs = {"notes": findings.notes(), "types": findings.types, "source": str(file.resolve())}
     return frame
-
-
-def _several(values: Any) -> tuple[Any, ...]:
-    return tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
 
 
 def _check_file(file: Path) -> None:
@@ -112,7 +102,7 @@ def _check_options(file: Path, options: dict[str, Any]) -> None:
 
 
 def _read_format(
-    file: Path, missing: MissingCodes, text: tuple[str, ...], findings: Findings, **options: Any
+    file: Path, missing: MissingCodes, text: list[str], findings: Findings, **options: Any
 ) -> pd.DataFrame:
     # The readers bring heavy libraries with them, so each is imported on first use.
     suffix = file.suffix.lower()

@@ -1,12 +1,12 @@
 """Finding the table in a grid: its header, and the rows and columns that hold data."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from agreement.data.files.findings import Findings
 from agreement.data.files.grid import Grid
+from agreement.data.reshape import repeated
 from agreement.errors import DataError, counted, listing
 
 _TOP_ROWS = 100
@@ -87,22 +87,33 @@ def _check_widths(grid: Grid, filled: np.ndarray, header: int, rows: np.ndarray)
 
 def _without_summaries(grid: Grid, filled: np.ndarray, rows: np.ndarray, findings: Findings) -> np.ndarray:
     """Drop closing rows such as "Total", which would otherwise count as subjects."""
-    while len(rows) > 1:
-        column = grid.codes[rows, filled[rows[-1]].argmax()]
-        (label,) = grid.texts(column[-1:])
-        if label.casefold().rstrip(":") not in _SUMMARY_LABELS or column[-1] in column[:-1]:
-            break
-        findings.note(f"Skipped {grid.place(rows[-1])}, which starts with {label!r}, as a summary row.")
-        rows = rows[:-1]
-    return rows
+    labels: list[str] = []
+    while len(labels) < len(rows) - 1 and (label := _summary_label(grid, filled, rows[: len(rows) - len(labels)])):
+        labels.append(label)
+    # With no mean beside it, "SD" is a subject's initials.
+    if [label.casefold() for label in labels] == ["sd"]:
+        return rows
+    for row, label in zip(rows[::-1], labels, strict=False):
+        findings.note(f"Skipped {grid.place(row)}, which starts with {label!r}, as a summary row.")
+    return rows[: len(rows) - len(labels)]
+
+
+def _summary_label(grid: Grid, filled: np.ndarray, rows: np.ndarray) -> str | None:
+    """The word that starts the last row, if that row sums up the others. "average, poor" is a row of ratings."""
+    last = rows[-1]
+    label, *rest = grid.texts(grid.codes[last, filled[last]])
+    if label.casefold().rstrip(":") not in _SUMMARY_LABELS or (rest and all(cell[0].isalpha() for cell in rest)):
+        return None
+    column = grid.codes[rows, filled[last].argmax()]
+    return None if column[-1] in column[:-1] else label
 
 
 def _column_names(grid: Grid, header: int, columns: np.ndarray, findings: Findings) -> list[str]:
     written = grid.texts(grid.codes[header, columns])
     names = [name or f"column {column + 1}" for name, column in zip(written, columns, strict=True)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if twice := repeated(names):
         raise DataError(
-            f"More than one column is called {listing(repeated)} on {grid.place(header)}. "
+            f"More than one column is called {listing(twice)} on {grid.place(header)}. "
             "Rename them or, if those are not the column names, give the header_row."
         )
     if made_up := [name for name, as_written in zip(names, written, strict=True) if not as_written]:
