@@ -217,3 +217,12 @@ def test_size_and_coverage_hold_with_twenty_subjects(contest):
     margin = 2.5 * np.sqrt(0.05 * 0.95 / 300)
     assert 0 < size < 0.05 + margin
     assert coverage > 0.95 - margin
+
+
+def test_the_line_numbers_of_two_files_are_not_ids(tmp_path):
+    fits = []
+    for name, table in (("good.csv", GOOD), ("poor.csv", POOR)):
+        pd.DataFrame(table, columns=list("abc")).to_csv(tmp_path / name, index=False)
+        fits.append(icc(ag.read(tmp_path / name)))
+    assert subjects(*fits) == "independent samples of 60 and 60 subjects"
+    assert subjects(*fits, paired=True) == "60 subjects paired by row"

@@ -140,6 +140,7 @@ def _difference(
         difference = float(subtract(np.array(rows[0].estimate), np.array(rows[1].estimate)))
     n = first.n_subjects + second.n_subjects - pairing.n_shared(second)
     parts = tuple((result, row.key) for result, row in zip(results, rows, strict=True))
+    reml = [result.settings["reml"] for result in results if "reml" in result.settings]
     own = [
         _as_side(term, coefficient, row, result.confidence == options["confidence"] and options["interval"] is not None)
         for term, row, result in zip(("first", "second"), rows, results, strict=True)
@@ -152,11 +153,7 @@ def _difference(
         headline="difference",
         estimator="Comparison",
         options=options,
-        settings={
-            "variable": " - ".join(names),
-            "parts": parts,
-            "reml": any(part.settings.get("reml") for part in results),
-        },
+        settings={"variable": " - ".join(names), "parts": parts} | ({"reml": any(reml)} if reml else {}),
         details={"Direction": " minus ".join(sides), "Subjects": design},
         notes=pairing.notes,
         method=f"{sides[0]} was compared with {sides[1]}, on {design}.",

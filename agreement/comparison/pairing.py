@@ -72,9 +72,9 @@ def same_ratings(first: Ratings, second: Ratings) -> bool:
 
 
 def _has_ids(ratings: Ratings) -> bool:
-    """An unnamed index of whole numbers is what a table has when nobody gave it IDs."""
+    """A table without IDs has an index of whole numbers, which is unnamed or, from `read`, called "row"."""
     subjects = ratings.subjects
-    return ratings.roles.subject is not None or subjects.name is not None or subjects.dtype.kind not in "iu"
+    return ratings.roles.subject is not None or subjects.name not in (None, "row") or subjects.dtype.kind not in "iu"
 
 
 def _positions(first: pd.Index, second: pd.Index) -> Codes:
