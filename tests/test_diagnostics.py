@@ -198,3 +198,8 @@ def test_intervals_cover_the_true_traits():
     covered = (truth >= low.T) & (truth <= high.T)
     assert 0.93 < covered[:, :5].mean() < 0.98
     assert 0.93 < covered[:, 5:].mean() < 0.98
+
+
+def test_disputed_ratings_keep_their_digits():
+    table = 1_234_560 + np.array([[1, 9], [2, 2], [3, 3]])
+    assert list(ag.diagnose(table).disputed_["ratings"]) == ["0: 1234561, 1: 1234569"]

@@ -137,7 +137,7 @@ class RaterDiagnosis(Estimator):
             settings={
                 "nominal": traits.nominal,
                 "panel": whole,
-                "reml": whole.settings.get("reml", False),
+                **({"reml": whole.settings["reml"]} if "reml" in whole.settings else {}),
                 "panel_of": traits.panel.tolist(),
                 "peers": [list(map(str, ratings.conditions[peers])) for peers in traits.peers],
                 "separable": traits.separable.tolist(),

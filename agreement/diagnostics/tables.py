@@ -128,6 +128,6 @@ def _disputed(ratings: Ratings) -> Columns:
     listed = []
     for subject in worst:
         own = ratings.take_subjects(np.array([subject]))
-        scores = (f"{score:g}" for score in own.score) if own.labels is None else own.labels[own.scale.codes]
+        scores = (f"{score:.12g}" for score in own.score) if own.labels is None else own.labels[own.scale.codes]
         listed.append(", ".join(f"{rater}: {score}" for rater, score in zip(own.conditions, scores, strict=True)))
     return {"subject": ratings.subjects[worst], "n": ratings.per_subject[worst], name: values[worst], "ratings": listed}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agreement.numerics.arrays import EPSILON, Codes, Floats, pairs_within, tally
+from agreement.numerics.arrays import Codes, Floats, pairs_within, snapped, tally
 
 _RIDGE = 1e-14
 
@@ -83,7 +83,7 @@ class RaterModel:
             df_within = degree.sum(-1, keepdims=True)
             df_residual = np.round(df_within - self._k + self.panel.max() + 1)
             correction = df_within / np.where(df_residual > 0, df_residual, np.nan)
-            losses = np.where(rest <= 1e3 * EPSILON * losses, 0, rest) * correction
+            losses = snapped(rest, losses) * correction
         error = np.linalg.solve(diagonal + links, self._square(losses).sum(-1, keepdims=True))[..., 0]
         return Traits(effects, np.where(self.separable, error, np.nan))
 

@@ -79,6 +79,9 @@ PANELS = {
 HARD_PANELS = {
     "Binary, 15% positive; 0.8 SD higher; guesses 50%": Setting("binary", 0.38, -0.8, 0.5, (0.85, 0.15)),
     "Binary, 50% positive; 0.5 SD lower; guesses 30%": Setting("binary", 0.45, 0.5, 0.3, (0.5, 0.5)),
+    "Ordinal, 3 points; 0.7 SD lower; error doubled": Setting("ordinal", 0.5, 0.7, 2, (0.3, 0.4, 0.3)),
+    "Ordinal, 3 points, 60% lowest; 0.7 SD lower; error doubled": Setting("ordinal", 0.5, 0.7, 2, (0.6, 0.25, 0.15)),
+    "Binary, 50% positive; 0.7 SD lower; error doubled": Setting("binary", 0.5, 0.7, 2, (0.5, 0.5)),
 }
 
 
