@@ -137,3 +137,8 @@ def test_the_command_loads_no_more_than_it_needs():
         "import agreement.planning; assert 'pandas' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_expected_interval_of_kappa_stays_within_its_range():
+    plan = ag.planning.kappa(0.5, prevalence=0.02, subjects=5)
+    assert (plan.ci_low, plan.ci_high) == (-1, 1)

@@ -123,13 +123,14 @@ class _Kappa:
     def __init__(self, population: _Population, expected: float, confidence: float, alpha: float) -> None:
         self._population, self.expected, self._alpha = population, expected, alpha
         self._chances, self._z = population.chances(expected), z_critical(confidence)
-        self._sd = math.sqrt(population.variance(self._chances))
+        self._sds: dict[float, float] = {}
+        self._sd = self._sd_at(expected)
 
     def interval(self, n: int) -> tuple[float, float]:
         """Near 1 the interval keeps its width, and lies further below the estimate than above it."""
         margin = self._z * self._sd / math.sqrt(n)
         high = min(self.expected + margin, 1.0)
-        return high - 2 * margin, high
+        return max(high - 2 * margin, -1.0), high
 
     def assurance(self, n: int, width: float) -> float:
         room = width / (2 * self._z) * math.sqrt(n) - self._sd
@@ -137,9 +138,14 @@ class _Kappa:
 
     def power(self, n: int, bound: float) -> float:
         """Cantor's formula, with the variance at the minimum for the test's critical value."""
-        at_bound = math.sqrt(self._population.variance(self._population.chances(bound)))
-        lead = math.sqrt(n) * (self.expected - bound) + special.ndtri(self._alpha) * at_bound
+        lead = math.sqrt(n) * (self.expected - bound) + special.ndtri(self._alpha) * self._sd_at(bound)
         return float(special.ndtr(lead / self._sd))
+
+    def _sd_at(self, kappa: float) -> float:
+        """√n times the estimate's SD. It is kept, since the search asks for it at every n."""
+        if kappa not in self._sds:
+            self._sds[kappa] = math.sqrt(self._population.variance(self._population.chances(kappa)))
+        return self._sds[kappa]
 
     @cached_property
     def _spread_of_sd(self) -> float:

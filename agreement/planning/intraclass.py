@@ -15,6 +15,7 @@ from agreement.numerics.distributions import tails
 from agreement.planning.plan import Goals, Plan, check_minimum, fewest
 
 _INTERVALS = {"f": "McGraw-Wong", "fixed": "fixed conditions", "mls": "modified large sample"}
+_FEW_VISITS = 'A few visits say little about how visits vary; interval="fixed" plans for these very visits.'
 # Multiples of irrational numbers fill a cube evenly, so that a mean over these points stands in for an integral.
 _POINTS = np.sqrt([[2], [3], [5], [7]]) * np.arange(1, 4097) % 1
 
@@ -75,16 +76,14 @@ def icc(
     if practice_effect:
         assumptions["Practice effect"] = f"{practice_effect / sd:.3g} SD after the first visit"
     assumptions["Interval"] = _INTERVALS[interval] if agreement else "exact F"
-    floor = 'A few visits say little about how visits vary; interval="fixed" plans for these very visits.'
-    advice = floor * (agreement and interval != "fixed")
+    advice = _FEW_VISITS if agreement and interval != "fixed" else ""
     name = "ICC(2,1)" if agreement else "ICC(1,1)" if one_way else "ICC(3,1)"
     plan = goals.plan(prospect, name, assumptions, f"an ICC above {{:g}} (one-sided α = {alpha:g})", advice)
-    notes = [advice] * bool(advice)
+    notes = [advice] if advice else []
     if by_convention and subjects is None:
         crossed = goals.fewest_subjects(replace(prospect, one_way=False))
-        notes += [f'With the same raters throughout (model="two-way"), it takes {crossed:,}.'] * (
-            crossed != plan.subjects
-        )
+        if crossed != plan.subjects:
+            notes.append(f'With the same raters throughout (model="two-way"), it takes {crossed:,}.')
     return replace(plan, notes=(*plan.notes, *notes))
 
 
