@@ -137,3 +137,19 @@ def test_help_loads_no_numerical_library():
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "agreement.cli" in loaded
     assert not loaded & {"numpy", "scipy", "pandas", "matplotlib", "statsmodels"}
+
+
+def test_a_header_with_a_line_break_and_categories_with_an_equals_sign(run):
+    pd.DataFrame({"first\nvisit": ["<=5", ">5", ">5"], "second": ["<=5", ">5", "<=5"]}).to_csv("bins.csv", index=False)
+    options = "--wide", "first\nvisit,second", "--categories", "<=5,>5", "--metrics", "kappa", "--format", "json"
+    status, out, _ = run("analyze", "bins.csv", *options)
+    assert status == 0
+    assert json.loads(out)["estimates"][0]["estimate"] == pytest.approx((2 / 3 - 4 / 9) / (1 - 4 / 9))
+
+
+def test_a_score_that_no_metric_suits_is_named_on_standard_error(run):
+    status, out, err = run(
+        "analyze", "demo.csv", *LONG, "--score", "grip_strength,pain", "--metrics", "icc", "--format", "csv"
+    )
+    assert (status, "pain" in out) == (0, False)
+    assert err == "Warning: 'pain' was not analysed. It does not apply to categorical scores.\n"

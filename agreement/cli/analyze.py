@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import agreement as ag
-from agreement.cli.parsing import by_score, items, numbers
+from agreement.cli.options import items, lists_by_score, numbers, option, words_by_score
 from agreement.cli.terminal import progress_bar, tell
 from agreement.errors import DataError
 
@@ -31,98 +31,108 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-def _option(panel: str, help: str, metavar: str | None = None, *names: str) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
-
-
 Text = str | None
 Texts = list[str] | None
 Number = float | None
-FormatOption = Annotated[Format, _option(_OUTPUT, "What goes to standard output. By default, text.")]
+FormatOption = Annotated[Format, option(_OUTPUT, "What goes to standard output.")]
 OutputOption = Annotated[
     list[Path] | None,
-    _option(
-        _OUTPUT, "Also write a report: .html .docx .xlsx .tex .md .txt .json .csv .R .sps .bib. Repeatable.", "FILE"
+    option(
+        _OUTPUT,
+        "Also write a report: .html .docx .xlsx .tex .md .txt .json .csv .R .sps .bib. Repeatable.",
+        metavar="FILE",
     ),
 ]
 
 
 def analyze(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel, SPSS, Stata or Parquet file.", metavar="FILE")],
-    subject: Annotated[Text, _option(_LAYOUT, "The column that identifies subjects.", "COLUMN")] = None,
+    subject: Annotated[Text, option(_LAYOUT, "The column that identifies subjects.", metavar="COLUMN")] = None,
     condition: Annotated[
-        Text, _option(_LAYOUT, "Long data: the column of raters, visits or methods.", "COLUMN")
+        Text, option(_LAYOUT, "Long data: the column of raters, visits or methods.", metavar="COLUMN")
     ] = None,
     wide: Annotated[
-        Texts, _option(_LAYOUT, "Wide data: a score's columns. For several, repeat as NAME=A,B.", "A,B")
+        Texts, option(_LAYOUT, "Wide data: a score's columns. For several, repeat as NAME=A,B.", metavar="A,B")
     ] = None,
-    stub: Annotated[Texts, _option(_LAYOUT, "Wide data: angle finds angle_1, angle_2, ... Repeatable.", "STEM")] = None,
-    occasion: Annotated[Text, _option(_LAYOUT, "The column that pairs repeated measurements.", "COLUMN")] = None,
-    by: Annotated[Text, _option(_LAYOUT, "Analyse this column's groups apart, and compare them.", "COLUMN")] = None,
-    preview: Annotated[bool, _option(_LAYOUT, "Show the layout that was found, and stop.", None, "--preview")] = False,
-    score: Annotated[Texts, _option(_SCORES, "A score column. Repeatable. By default, all others.", "COLUMN")] = None,
+    stub: Annotated[
+        Texts, option(_LAYOUT, "Wide data: angle finds angle_1, angle_2, ... Repeatable.", metavar="STEM")
+    ] = None,
+    occasion: Annotated[Text, option(_LAYOUT, "The column that pairs repeated measurements.", metavar="COLUMN")] = None,
+    by: Annotated[
+        Text, option(_LAYOUT, "Analyse this column's groups apart, and compare them.", metavar="COLUMN")
+    ] = None,
+    preview: Annotated[bool, option(_LAYOUT, "Show the layout that was found, and stop.", "--preview")] = False,
+    score: Annotated[
+        Texts, option(_SCORES, "A score column. Repeatable. By default, all others.", metavar="COLUMN")
+    ] = None,
     types: Annotated[
-        Texts, _option(_SCORES, "continuous, ordinal or categorical. Repeatable.", "SCORE=TYPE", "--type")
+        Texts, option(_SCORES, "continuous, ordinal or categorical. Repeatable.", "--type", metavar="SCORE=TYPE")
     ] = None,
-    categories: Annotated[Texts, _option(_SCORES, "A score's categories, in order. Repeatable.", "SCORE=A,B")] = None,
+    categories: Annotated[
+        Texts, option(_SCORES, "A score's categories, in order. Repeatable.", metavar="SCORE=A,B")
+    ] = None,
     metrics: Annotated[
         Text,
-        _option(
+        option(
             _SCORES,
             "By default: icc, kappa, alpha, kendall, pearson, spearman, sem, bland-altman, signal-detection. "
             "Also: gwet, brennan-prediger, percent, ccc, deming, passing-bablok, diagnosis, default, all.",
-            "A,B",
+            metavar="A,B",
         ),
     ] = None,
-    missing: Annotated[Text, _option(_SCORES, "pairwise (default), listwise, complete or impute.", "RULE")] = None,
-    minimum: Annotated[Number, _option(_SCORES, "A reliability that the interval's lower end must reach.")] = None,
-    compare: Annotated[Text, _option(_SCORES, "Scores whose coefficients are compared.", "A,B")] = None,
+    missing: Annotated[
+        Text, option(_SCORES, "pairwise (default), listwise, complete or impute.", metavar="RULE")
+    ] = None,
+    minimum: Annotated[Number, option(_SCORES, "A reliability that the interval's lower end must reach.")] = None,
+    compare: Annotated[Text, option(_SCORES, "Scores whose coefficients are compared.", metavar="A,B")] = None,
     format: FormatOption = Format.TEXT,
     output: OutputOption = None,
-    confidence: Annotated[Number, _option(_INTERVALS, "The level. By default, 0.95.")] = None,
+    confidence: Annotated[Number, option(_INTERVALS, "The level. By default, 0.95.")] = None,
     interval: Annotated[
-        Text, _option(_INTERVALS, "auto (default), none, percentile, mls, exact, ...", "METHOD")
+        Text, option(_INTERVALS, "auto (default), none, percentile, mls, exact, ...", metavar="METHOD")
     ] = None,
-    resamples: Annotated[int | None, _option(_INTERVALS, "Default 2000.", None, "--resamples", "--n-resamples")] = None,
-    seed: Annotated[int | None, _option(_INTERVALS, "The bootstrap's seed. By default, drawn and printed.")] = None,
-    jobs: Annotated[int | None, _option(_INTERVALS, "Workers; -1 for all cores.", None, "--jobs", "--n-jobs")] = None,
-    model: Annotated[Text, _option(_ICC, "two-way-random (default), two-way-mixed or one-way.")] = None,
-    definition: Annotated[Text, _option(_ICC, "agreement or consistency. By default, as the model has it.")] = None,
-    unit: Annotated[Text, _option(_ICC, "single (default) or average.")] = None,
-    null: Annotated[Number, _option(_ICC, "The ICC that the F tests test against. By default, 0.")] = None,
-    engine: Annotated[Text, _option(_ICC, "auto (default) or statsmodels.")] = None,
-    convention: Annotated[Text, _option(_ICC, "psych or irr, for that R package's ICC, kappa and alpha.")] = None,
-    covariate: Annotated[Texts, _option(_ICC, "A column to adjust the ICC for. Repeatable.", "COLUMN")] = None,
-    cluster: Annotated[Text, _option(_ICC, "The column that groups subjects, such as site.", "COLUMN")] = None,
-    method: Annotated[Text, _option(_CATEGORIES, "Kappa: auto (default), cohen, light, fleiss or conger.")] = None,
+    resamples: Annotated[int | None, option(_INTERVALS, "Default 2000.", "--resamples", "--n-resamples")] = None,
+    seed: Annotated[int | None, option(_INTERVALS, "The bootstrap's seed. By default, drawn and printed.")] = None,
+    jobs: Annotated[int | None, option(_INTERVALS, "Workers; -1 for all cores.", "--jobs", "--n-jobs")] = None,
+    model: Annotated[Text, option(_ICC, "two-way-random (default), two-way-mixed or one-way.")] = None,
+    definition: Annotated[Text, option(_ICC, "agreement or consistency. By default, as the model has it.")] = None,
+    unit: Annotated[Text, option(_ICC, "single (default) or average.")] = None,
+    null: Annotated[Number, option(_ICC, "The ICC that the F tests test against. By default, 0.")] = None,
+    engine: Annotated[Text, option(_ICC, "auto (default) or statsmodels.")] = None,
+    convention: Annotated[Text, option(_ICC, "psych or irr, for that R package's ICC, kappa and alpha.")] = None,
+    covariate: Annotated[Texts, option(_ICC, "A column to adjust the ICC for. Repeatable.", metavar="COLUMN")] = None,
+    cluster: Annotated[Text, option(_ICC, "The column that groups subjects, such as site.", metavar="COLUMN")] = None,
+    method: Annotated[Text, option(_CATEGORIES, "Kappa: auto (default), cohen, light, fleiss or conger.")] = None,
     weights: Annotated[
-        Text, _option(_CATEGORIES, "Ordinal scores: quadratic (default), linear, none, or a matrix as '1,.5;.5,1'.")
+        Text, option(_CATEGORIES, "Ordinal scores: quadratic (default), linear, none, or a matrix as '1,.5;.5,1'.")
     ] = None,
-    subjects: Annotated[
-        Text, _option(_CATEGORIES, "Which subjects count: auto (default), complete, available.")
+    subjects: Annotated[Text, option(_CATEGORIES, "Which subjects count: auto (default), complete, available.")] = None,
+    level: Annotated[Text, option(_CATEGORIES, "Alpha: auto (default), nominal, ordinal, interval or ratio.")] = None,
+    correct_ties: Annotated[bool | None, option(_CATEGORIES, "Whether W allows for ties. By default it does.")] = None,
+    log: Annotated[bool | None, option(_METHODS, "Give the bias and limits as ratios.", "--log")] = None,
+    percentage: Annotated[bool | None, option(_METHODS, "Use percentage differences.", "--percentage")] = None,
+    repeats: Annotated[Text, option(_METHODS, "Unpaired repeats: limits for a single value, or the average.")] = None,
+    limits: Annotated[Text, option(_METHODS, "ordinary (default), components, regression or nonparametric.")] = None,
+    coverage: Annotated[Number, option(_METHODS, "The share of differences within the limits.")] = None,
+    multiplier: Annotated[Number, option(_METHODS, "The SD's multiple, such as 1.96 or 2.")] = None,
+    acceptable: Annotated[
+        Text, option(_METHODS, "One or two preset limits; ratios with --log.", metavar="LOW,HIGH")
     ] = None,
-    level: Annotated[Text, _option(_CATEGORIES, "Alpha: auto (default), nominal, ordinal, interval or ratio.")] = None,
-    correct_ties: Annotated[bool | None, _option(_CATEGORIES, "Whether W allows for ties. By default it does.")] = None,
-    log: Annotated[bool | None, _option(_METHODS, "Give the bias and limits as ratios.", None, "--log")] = None,
-    percentage: Annotated[bool | None, _option(_METHODS, "Use percentage differences.", None, "--percentage")] = None,
-    repeats: Annotated[Text, _option(_METHODS, "Unpaired repeats: limits for a single value, or the average.")] = None,
-    limits: Annotated[Text, _option(_METHODS, "ordinary (default), components, regression or nonparametric.")] = None,
-    coverage: Annotated[Number, _option(_METHODS, "The share of differences within the limits.")] = None,
-    multiplier: Annotated[Number, _option(_METHODS, "The SD's multiple, such as 1.96 or 2.")] = None,
-    acceptable: Annotated[Text, _option(_METHODS, "Preset acceptable limits: one number, or two.", "LOW,HIGH")] = None,
-    at: Annotated[Text, _option(_METHODS, "Decision levels, for regression-based bias and limits.", "X,Y")] = None,
-    error_ratio: Annotated[Number, _option(_METHODS, "Deming: the first error variance over the second.")] = None,
-    truth: Annotated[Text, _option(_SIGNAL, "The condition with the true state. By default, the first.")] = None,
-    signal: Annotated[Text, _option(_SIGNAL, "The value that means present. By default, the higher.")] = None,
-    correction: Annotated[Text, _option(_SIGNAL, "log-linear (default), extremes or none.")] = None,
-    min_severity: Annotated[Number, _option(_DIAGNOSIS, "The least severity to flag, in SDs of the ratings.")] = None,
-    min_noise: Annotated[Number, _option(_DIAGNOSIS, "The least noise to flag, over the typical rater's.")] = None,
-    sheet: Annotated[Text, _option(_FILE, "A workbook's sheet, by name or number.")] = None,
-    header_row: Annotated[int | None, _option(_FILE, "The row that holds the column names.")] = None,
-    separator: Annotated[Text, _option(_FILE, "The field separator, such as ; or tab.")] = None,
-    decimal: Annotated[Text, _option(_FILE, "The decimal mark: a point or a comma.")] = None,
-    encoding: Annotated[Text, _option(_FILE, "The text encoding, such as cp1251.")] = None,
-    na: Annotated[Texts, _option(_FILE, "A code for a missing value, such as -99. Repeatable.", "CODE")] = None,
+    at: Annotated[
+        Text, option(_METHODS, "Decision levels, for regression-based bias and limits.", metavar="X,Y")
+    ] = None,
+    error_ratio: Annotated[Number, option(_METHODS, "Deming: the first error variance over the second.")] = None,
+    truth: Annotated[Text, option(_SIGNAL, "The condition with the true state. By default, the first.")] = None,
+    signal: Annotated[Text, option(_SIGNAL, "The value that means present. By default, the higher.")] = None,
+    correction: Annotated[Text, option(_SIGNAL, "log-linear (default), extremes or none.")] = None,
+    min_severity: Annotated[Number, option(_DIAGNOSIS, "The least severity to flag, in SDs of the ratings.")] = None,
+    min_noise: Annotated[Number, option(_DIAGNOSIS, "The least noise to flag, over the typical rater's.")] = None,
+    sheet: Annotated[Text, option(_FILE, "A workbook's sheet, by name or number.")] = None,
+    header_row: Annotated[int | None, option(_FILE, "The row that holds the column names.")] = None,
+    separator: Annotated[Text, option(_FILE, "The field separator, such as ; or tab.")] = None,
+    decimal: Annotated[Text, option(_FILE, "The decimal mark: a point or a comma.")] = None,
+    encoding: Annotated[Text, option(_FILE, "The text encoding, such as cp1251.")] = None,
+    na: Annotated[Texts, option(_FILE, "A code for a missing value, such as -99. Repeatable.", metavar="CODE")] = None,
 ) -> None:
     """Analyse every score in a file with every metric that applies to it.
 
@@ -143,10 +153,10 @@ def analyze(
     columns = list(map(str, frame.columns))
     parsed = {
         "score": score and [name for entry in score for name in ([entry] if entry in columns else items(entry))],
-        "wide": wide and by_score("--wide", wide, items, columns),
+        "wide": wide and lists_by_score("--wide", wide, columns),
         "stubs": stub and [name for entry in stub for name in items(entry)],
-        "types": types and by_score("--type", types, str.strip),
-        "categories": categories and by_score("--categories", categories, items),
+        "types": types and words_by_score("--type", types),
+        "categories": categories and lists_by_score("--categories", categories),
         "compare": compare and items(compare),
         "covariates": covariate,
         "n_resamples": resamples,
@@ -167,8 +177,7 @@ def analyze(
         return
     with progress_bar() as progress:
         study = ag.analyze(frame, progress=progress, **options)
-    for name, reason in study.refused.items():
-        tell(f"{name!r} was not analysed. {reason}", "Warning")
+    _warn_of_omissions(study)
     _report(study, format, output)
 
 
@@ -185,6 +194,17 @@ def _check_destinations(paths: Sequence[Path] | None, source: Path | None) -> No
 
     for path in paths or ():
         check_destination(path, source)
+
+
+def _warn_of_omissions(study: "ag.Study") -> None:
+    """A score with no estimate has no row in CSV output, where nothing else would show that it is gone."""
+    reasons = {
+        name: " ".join(dict.fromkeys(score.withheld.values()))
+        for name, score in study.scores.items()
+        if not score.found
+    }
+    for name, reason in {**study.refused, **reasons}.items():
+        tell(f"{name!r} was not analysed. {reason}", "Warning")
 
 
 def _report(study: "ag.Study", format: Format, paths: Sequence[Path] | None) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import agreement as ag
-from agreement.errors import DataError
+from agreement.cli.options import numbers, option
 
 app = typer.Typer(no_args_is_help=True, help="Find how many subjects or raters a study needs.")
 
@@ -20,35 +20,31 @@ class Format(StrEnum):
     JSON = "json"
 
 
-def _option(panel: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel)
-
-
-Raters = Annotated[int, _option(_ASSUMED, "Raters or visits for each subject.", "--raters", "--visits")]
-Width = Annotated[float | None, _option(_GOAL, "The full width of the interval.")]
-Assurance = Annotated[float | None, _option(_GOAL, "The chance of reaching that width. Without it, about half.")]
-Minimum = Annotated[float | None, _option(_GOAL, "A value that the study should show to be exceeded.")]
-Power = Annotated[float | None, _option(_GOAL, "The chance of showing that. By default, 0.8.")]
-Subjects = Annotated[int | None, _option(_GOAL, "Or give the number of subjects, to see what it yields.")]
-Confidence = Annotated[float, _option(_METHOD, "The level of the interval.")]
-Alpha = Annotated[float, _option(_METHOD, "The level of the one-sided test against the minimum.")]
-FormatOption = Annotated[Format, _option(_OUTPUT, "What goes to standard output.")]
-Output = Annotated[Path | None, _option(_OUTPUT, "Also plot width against subjects: .png, .svg or .pdf.")]
+Raters = Annotated[int, option(_ASSUMED, "Raters or visits for each subject.", "--raters", "--visits")]
+Width = Annotated[float | None, option(_GOAL, "The full width of the interval.")]
+Assurance = Annotated[float | None, option(_GOAL, "The chance of reaching that width. Without it, about half.")]
+Minimum = Annotated[float | None, option(_GOAL, "A value that the study should show to be exceeded.")]
+Power = Annotated[float | None, option(_GOAL, "The chance of showing that. By default, 0.8.")]
+Subjects = Annotated[int | None, option(_GOAL, "Or give the number of subjects, to see what it yields.")]
+Confidence = Annotated[float, option(_METHOD, "The level of the interval.")]
+Alpha = Annotated[float, option(_METHOD, "The level of the one-sided test against the minimum.")]
+FormatOption = Annotated[Format, option(_OUTPUT, "What goes to standard output.")]
+Output = Annotated[Path | None, option(_OUTPUT, "Also plot width against subjects: .png, .svg or .pdf.")]
 
 
 @app.command()
 def icc(
-    expected: Annotated[float, _option(_ASSUMED, "The ICC, without any practice effect.", "--icc", "--expected")],
+    expected: Annotated[float, option(_ASSUMED, "The ICC, without any practice effect.", "--icc", "--expected")],
     raters: Raters = 2,
-    practice_effect: Annotated[float, _option(_ASSUMED, "How far the mean moves after the first visit.")] = 0,
-    sd: Annotated[float, _option(_ASSUMED, "The SD at one visit, in the practice effect's units.")] = 1,
+    practice_effect: Annotated[float, option(_ASSUMED, "How far the mean moves after the first visit.")] = 0,
+    sd: Annotated[float, option(_ASSUMED, "The SD at one visit, in the practice effect's units.")] = 1,
     width: Width = None,
     assurance: Assurance = None,
     minimum: Minimum = None,
     power: Power = None,
     subjects: Subjects = None,
-    model: Annotated[str | None, _option(_METHOD, "two-way, or one-way (the default for power alone).")] = None,
-    interval: Annotated[str, _option(_METHOD, "f, or for absolute agreement fixed or mls.")] = "f",
+    model: Annotated[str | None, option(_METHOD, "two-way, or one-way (the default for power alone).")] = None,
+    interval: Annotated[str, option(_METHOD, "f, or for absolute agreement fixed or mls.")] = "f",
     confidence: Confidence = 0.95,
     alpha: Alpha = 0.05,
     format: FormatOption = Format.TEXT,
@@ -65,9 +61,9 @@ def icc(
 
 @app.command()
 def kappa(
-    expected: Annotated[float, _option(_ASSUMED, "The kappa.", "--kappa", "--expected")],
-    prevalence: Annotated[str, _option(_ASSUMED, "The share of positives, or each category's: .5,.3,.2")] = "0.5",
-    second_prevalence: Annotated[float | None, _option(_ASSUMED, "The second rater's, if it differs.")] = None,
+    expected: Annotated[float, option(_ASSUMED, "The kappa.", "--kappa", "--expected")],
+    prevalence: Annotated[str, option(_ASSUMED, "The share of positives, or each category's: .5,.3,.2")] = "0.5",
+    second_prevalence: Annotated[float | None, option(_ASSUMED, "The second rater's, if it differs.")] = None,
     raters: Raters = 2,
     width: Width = None,
     assurance: Assurance = None,
@@ -85,21 +81,21 @@ def kappa(
 
     For power: agreement plan kappa --kappa 0.7 --minimum 0.5
     """
-    options: dict[str, Any] = {**locals(), "prevalence": _shares(prevalence)}
+    options: dict[str, Any] = {**locals(), "prevalence": numbers("--prevalence", prevalence)}
     _run("kappa", **options)
 
 
 @app.command()
 def limits(
-    sd: Annotated[float, _option(_ASSUMED, "The SD of the differences.")] = 1,
-    bias: Annotated[float, _option(_ASSUMED, "The mean difference.")] = 0,
+    sd: Annotated[float, option(_ASSUMED, "The SD of the differences.")] = 1,
+    bias: Annotated[float, option(_ASSUMED, "The mean difference.")] = 0,
     width: Width = None,
     assurance: Assurance = None,
-    acceptable: Annotated[float | None, _option(_GOAL, "A difference that both limits should stay within.")] = None,
+    acceptable: Annotated[float | None, option(_GOAL, "A difference that both limits should stay within.")] = None,
     power: Power = None,
     subjects: Subjects = None,
-    coverage: Annotated[float | None, _option(_METHOD, "The share of differences within the limits.")] = None,
-    interval: Annotated[str, _option(_METHOD, "1999, 1986, exact or mover.")] = "1999",
+    coverage: Annotated[float | None, option(_METHOD, "The share of differences within the limits.")] = None,
+    interval: Annotated[str, option(_METHOD, "1999, 1986, exact or mover.")] = "1999",
     confidence: Confidence = 0.95,
     format: FormatOption = Format.TEXT,
     output: Output = None,
@@ -115,8 +111,8 @@ def limits(
 
 @app.command()
 def raters(
-    single: Annotated[float, _option(_ASSUMED, "The reliability of one rating.", "--icc", "--single")],
-    target: Annotated[float, _option(_GOAL, "The reliability of the raters' mean.")],
+    single: Annotated[float, option(_ASSUMED, "The reliability of one rating.", "--icc", "--single")],
+    target: Annotated[float, option(_GOAL, "The reliability of the raters' mean.")],
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Raters to average for a target reliability.
@@ -133,10 +129,3 @@ def _run(job: str, format: Format, output: Path | None = None, **options: Any) -
 
         save_widths(plan, output)
     print(json.dumps(plan.to_dict(), indent=2, ensure_ascii=False) if format == Format.JSON else plan)
-
-
-def _shares(text: str) -> list[float]:
-    try:
-        return [float(share) for share in text.split(",")]
-    except ValueError:
-        raise DataError(f"--prevalence takes numbers separated by commas, not {text!r}.") from None
