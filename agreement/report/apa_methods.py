@@ -23,6 +23,8 @@ from agreement.report.wording import (
 from agreement.result import Estimate, Result
 from agreement.study.findings import Study
 
+# A reader must be able to tell which method served which score.
+_MOST_SCORES_NAMED = 24
 _BOOTSTRAP_SOURCES = {key for _, keys in BOOTSTRAPS.values() for key in keys}
 _NAMED_INTERVALS = {
     "MeasurementError": ("sem", "sdc", "mean_change"),
@@ -66,7 +68,7 @@ def _study_design(study: Study) -> Iterator[str]:
     if len(study.scores) == 1:
         yield f"The score was treated as {next(iter(study.scores.values())).kind}."
     else:
-        typed = [f"{series(listed, MOST_NAMES)} as {kind}" for kind, listed in names.items() if listed]
+        typed = [f"{series(listed, _MOST_SCORES_NAMED)} as {kind}" for kind, listed in names.items() if listed]
         yield f"We treated {'; '.join(typed)}."
 
 
@@ -93,7 +95,7 @@ def _scope(names: Sequence[str], kinds: Mapping[str, str]) -> str:
     own = {kinds.get(name) for name in names}
     if len(names) > 1 and set(names) == {name for name, kind in kinds.items() if kind in own}:
         return f"the {series([kind for kind in KINDS if kind in own])} scores"
-    return series(names, MOST_NAMES)
+    return series(names, _MOST_SCORES_NAMED)
 
 
 def _estimation(results: Sequence[Result]) -> Iterator[str]:
@@ -102,7 +104,7 @@ def _estimation(results: Sequence[Result]) -> Iterator[str]:
         if "reml" in result.settings:
             by_reml.setdefault(bool(result.settings["reml"]), {})[result.variable] = None
     ways = [
-        _ESTIMATION[reml] + f" for {series(list(names), MOST_NAMES)}" * (len(by_reml) > 1)
+        _ESTIMATION[reml] + f" for {series(list(names), _MOST_SCORES_NAMED)}" * (len(by_reml) > 1)
         for reml, names in by_reml.items()
     ]
     if ways:

@@ -38,6 +38,7 @@ _SECTIONS = {
     "SignalDetection": "signal-detection",
     "Deming": "regression",
     "PassingBablok": "regression",
+    "RaterDiagnosis": "diagnosis",
 }
 _OTHER_ERRORS = {
     "sem_residual": "Residual SEM",
@@ -54,11 +55,10 @@ def study_sections(study: Study) -> list[Section]:
     """Keys: layout, verdicts, continuous, ordinal, categorical, icc, error, bland-altman, signal-detection,
     regression, diagnosis, comparisons, descriptives, checks, settings and notes. Empty sections are left out.
     """
-    found: dict[str, Found] = {key: [] for key in (*KINDS, *_SECTIONS.values(), "diagnosis", "icc")}
+    found: dict[str, Found] = {key: [] for key in (*KINDS, *_SECTIONS.values(), "icc")}
     for score in study.scores.values():
-        for metric, result in score.results.items():
-            key = "diagnosis" if metric == "diagnosis" else _SECTIONS.get(result.estimator, score.kind)
-            found[key].append((score.name, result))
+        for result in score.results.values():
+            found[_SECTIONS.get(result.estimator, score.kind)].append((score.name, result))
             if result.estimator == "ICC":
                 found["icc"].append((score.name, result))
     scores = list(study.scores.values())

@@ -81,7 +81,7 @@ def uncapitalised(text: str) -> str:
 
 
 def series(items: Sequence[str], most: int | None = None) -> str:
-    """Write "a, b and c", counting those beyond the first `most`."""
-    if most is not None and len(items) > most:
+    """Write "a, b and c", counting those beyond the first `most` if there are several."""
+    if most is not None and len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} more"]
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

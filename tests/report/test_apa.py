@@ -135,3 +135,11 @@ def test_an_outside_estimator_gets_prose_and_its_own_citation():
     assert fitted.references() == list(studies.Range.citations)
     assert r"note = {Doe, J. (2001). Ranges \& \textbraceleft{}braces\textbraceright{}. Own Press.}" in fitted.bibtex()
     assert "We took ranges." in apa.paragraphs(replace(fitted.result_, method="We took ranges.")).methods
+
+
+def test_variances_are_mentioned_only_where_some_were_estimated():
+    table = np.random.default_rng(0).integers(3, size=(20, 3))
+    kappas = [ag.Kappa(interval=None).fit(table[:, columns]) for columns in ([0, 1], [0, 2])]
+    for reported in (ag.diagnose(table, categories=[0, 1, 2], interval=None), ag.compare(*kappas, interval=None)):
+        assert "Variances" not in reported.apa().methods
+    assert "from ANOVA mean squares" in ag.diagnose(table, interval=None).apa().methods

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -130,3 +131,16 @@ def test_names_that_shorten_alike_are_told_apart():
     table = scores(20, 3).set_axis([f"{LONG}{at}{LONG}" for at in range(3)], axis=1)
     labels = ag.ICC().fit(table).plot(Figure().add_subplot(), kind="profile").get_xticklabels()
     assert len({label.get_text() for label in labels}) == 3
+
+
+def test_every_count_in_a_heat_map_has_the_contrast_that_wcag_asks_for():
+    def luminance(color):
+        channels = np.array(to_rgb(color))
+        linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
+        return linear @ (0.2126, 0.7152, 0.0722)
+
+    ax = ag.Kappa.from_table(np.arange(100).reshape(10, 10), interval=None).plot(Figure((8, 8)).add_subplot())
+    assert len(ax.texts) == 100
+    for text, shade in zip(ax.texts, ax.images[0].to_rgba(np.arange(100)), strict=True):
+        darker, lighter = sorted((luminance(text.get_color()), luminance(shade)))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5

@@ -178,3 +178,13 @@ def test_users_text_stays_text(form):
 )
 def test_latex_escapes(text, escaped):
     assert latex.escape(text) == escaped
+
+
+def test_a_padded_bracket_is_not_an_option_of_the_line_break_before_it():
+    assert latex.escape(" [left]") == "{} [left]"
+
+
+def test_every_diagnosis_is_in_the_section_on_raters():
+    table = np.random.default_rng(0).normal(size=(15, 3))
+    study = ag.analyze(table, metrics=[ag.RaterDiagnosis(), ag.RaterDiagnosis(min_noise=2)])
+    assert "continuous" not in [section.key for section in study.summary().sections]

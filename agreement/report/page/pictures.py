@@ -28,7 +28,6 @@ _LONGEST_NAME = 80
 class Picture(NamedTuple):
     """`spots` is JSON that is safe within a script element: a list of [x, y, subjects, mean, difference].
 
-
     x and y are in the units of the SVG. It is `thinned` if one subject stands for others that lie close to it.
     """
 

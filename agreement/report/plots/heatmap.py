@@ -12,6 +12,8 @@ from agreement.report.plots.lettering import text_width
 from agreement.result import Result
 
 _SHADES = LinearSegmentedColormap.from_list("counts", ["#FFFFFF", style.SKY, style.BLUE, "#003554"])
+# At this luminance white and black text have the same contrast, of 4.6 to 1.
+_DARK = 0.179
 _MOST_WITH_COUNTS = 12
 _MOST_OUTLINED = 60
 
@@ -49,16 +51,17 @@ def draw(result: Result, ax: Axes) -> None:
 
     widest = text_width(f"{counts.max():,}", style.SMALL)
     if n <= _MOST_WITH_COUNTS and max(widest, 1.5 * style.SMALL) * n <= 0.75 * min(style.room(ax)):
-        _write_counts(ax, counts)
+        _write_counts(ax, counts, image.to_rgba(counts))
     else:
         bar = ax.figure.colorbar(image, ax=ax, shrink=0.6, ticks=MaxNLocator(5, integer=True))
         bar.ax.tick_params(labelsize=style.SMALL)
 
 
-def _write_counts(ax: Axes, counts: np.ndarray) -> None:
+def _write_counts(ax: Axes, counts: np.ndarray, shades: np.ndarray) -> None:
+    luminance = shades[..., :3] ** 2.2 @ (0.2126, 0.7152, 0.0722)
     texts = []
     for (row, column), count in np.ndenumerate(counts):
-        color = "white" if count > 0.55 * counts.max() else style.INK if count else style.GREY
+        color = "white" if luminance[row, column] < _DARK else "black" if count else style.GREY
         text = ax.text(column, row, f"{count:,}", ha="center", va="center", color=color, fontsize=style.SMALL)
         texts.append((text, 1.0))
     FittedTexts(ax, texts)

@@ -32,7 +32,7 @@ _CHARACTERS_PER_LINE = 105
 _RAGGED = {"l": r"\raggedright", "r": r"\raggedleft"}
 _MINUS = re.compile(r"(?<![\w-])-(?=[\d∞])")
 # What would join the next character in a ligature, or be read as an option of the command before it.
-_STICKY = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?=[\[*])")
+_STICKY = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?= *[\[*])")
 
 
 def render(title: str, sections: Sequence[Section]) -> str:

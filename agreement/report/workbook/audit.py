@@ -2,16 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from xlsxwriter.utility import quote_sheetname, xl_range_abs, xl_rowcol_to_cell
 
-from agreement import limits as input_limits
 from agreement.data.ratings import Ratings
-from agreement.estimators.bland_altman import BlandAltman
-from agreement.estimators.icc import ICC
-from agreement.estimators.measurement_error import MeasurementError
 from agreement.report.numbers import UNDEFINED
+from agreement.report.workbook.counterparts import counterparts
 from agreement.report.workbook.sheets import MOST_COLUMNS, MOST_ROWS, Book, Sheet
 from agreement.report.workbook.steps import MOST_PAIRS, Step, sections
 from agreement.result import Result
@@ -79,7 +75,9 @@ def _obstacle(ratings: Ratings | None, n_trails: int, n_scores: int) -> str | No
 
 def _write_trail(book: Book, check: Sheet, icc: Result, ratings: Ratings, beside: Sequence[Result]) -> list[str]:
     """Write one trail and its rows of the check, and return what a reader must know about it."""
-    icc, sem, limits, remarks = _counterparts(icc, ratings, beside)
+    icc, sem, limits, remarks = counterparts(icc, ratings, beside)
+    if limits and math.comb(ratings.n_conditions, 2) > MOST_PAIRS:
+        remarks.append(f"The trail has limits of agreement for the first {MOST_PAIRS} pairs of conditions.")
     sheet = book.sheet(f"Audit {ratings.name}", (46, 8, 22, 78, 3, 16, 15))
     sheet.line([f"Audit trail: {ratings.name}"], "title")
     sheet.line(["Every value is a live formula of the scores to the right."], "remark")
@@ -100,36 +98,6 @@ def _write_trail(book: Book, check: Sheet, icc: Result, ratings: Ratings, beside
             if step.ours is not None:
                 _write_check(check, ratings.name, step, f"{quote_sheetname(sheet.cells.name)}!{here}")
     return remarks
-
-
-def _counterparts(
-    icc: Result, ratings: Ratings, beside: Sequence[Result]
-) -> tuple[Result, Result, Result | None, list[str]]:
-    """The results that the formulas must match: those reported where the formulas follow them, else plain fits."""
-    remarks = []
-    shared: dict[str, Any] = {"confidence": icc.confidence, "interval": None}
-    model = {name: icc.options[name] for name in ("model", "definition")} | shared
-    if convention := icc.options["convention"]:
-        remarks.append(f"The trail follows the usual formulas and is compared with them, not with {convention}'s.")
-        icc = ICC(null=icc.options["null"], **model).fit(ratings).result_
-    same_scores = [result for result in beside if result.ratings and len(result.ratings.score) == len(ratings.score)]
-    sem = next((result for result in same_scores if result.estimator == "MeasurementError"), None)
-    reported = [result for result in same_scores if result.estimator == "BlandAltman"]
-    limits = next(filter(_has_formulas, reported), None)
-    if ratings.n_conditions > input_limits.PAIRED_CONDITIONS.most:
-        remarks.append("There are too many conditions for limits of agreement.")
-    else:
-        if reported and limits is None:
-            remarks.append("The trail has ordinary limits of agreement on plain differences, unlike the results.")
-        if math.comb(ratings.n_conditions, 2) > MOST_PAIRS:
-            remarks.append(f"The trail has limits of agreement for the first {MOST_PAIRS} pairs of conditions.")
-        limits = limits or BlandAltman(**shared).fit(ratings).result_
-    return icc, sem or MeasurementError(**model).fit(ratings).result_, limits, remarks
-
-
-def _has_formulas(limits: Result) -> bool:
-    dropped = limits.tables["counts"].to_frame()["non_positive_pairs"].any()
-    return limits.options["limits"] in ("ordinary", "components") and not (limits.options["percentage"] or dropped)
 
 
 def _write_scores(sheet: Sheet, ratings: Ratings) -> dict[str, str]:
