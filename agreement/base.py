@@ -5,8 +5,9 @@ import re
 import secrets
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from numbers import Integral
-from typing import Any, ClassVar, Literal, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,18 @@ from agreement.smoothing import Smoothing, for_ordered_scores
 from agreement.views import EstimatorViews
 
 Needs = Literal["complete", "paired", "any"]
+
+
+if TYPE_CHECKING:
+    constructor = classmethod
+else:
+
+    class constructor(classmethod):
+        """A class method that takes options. Called on an estimator, it starts from that estimator's."""
+
+        def __get__(self, instance: Any, owner: Any = None) -> Any:
+            bound = super().__get__(instance, owner)
+            return bound if instance is None else partial(bound, **instance.get_params())
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)

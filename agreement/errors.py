@@ -21,6 +21,11 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """Write 0.95 as "95%"."""
+    return f"{100 * share:.6g}%"
+
+
 def check_choice(option: str, value: object, choices: Iterable[object]) -> None:
     """Refuse a value that is not one of an option's choices."""
     choices = tuple(choices)

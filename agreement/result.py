@@ -56,8 +56,11 @@ class Table(NamedTuple):
     columns: Columns | Callable[[], Columns]
     long: bool = False
 
+    def data(self) -> Columns:
+        return self.columns() if callable(self.columns) else self.columns
+
     def to_frame(self) -> pd.DataFrame:
-        columns = dict(self.columns() if callable(self.columns) else self.columns)
+        columns = dict(self.data())
         return pd.DataFrame(columns).set_index(next(iter(columns)))
 
 
@@ -83,7 +86,7 @@ class Verdict(NamedTuple):
         return f"{self.span or self.band} ({self.coefficient}, {self.scale})"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """Everything that one fit found.
 
@@ -108,10 +111,13 @@ class Result:
     bands: Bands | None = None
     statistic_name: str = ""
     resampling: Resampling | None = None
-    ratings: Ratings | None = field(default=None, repr=False)
-    model: Any = field(default=None, repr=False)
+    ratings: Ratings | None = None
+    model: Any = None
     r_expression: str = ""
     plots: tuple[str, ...] = ("forest",)
+
+    def __repr__(self) -> str:
+        return f"Result({self.title}: {self.headline} = {self.row().estimate:.4g})"
 
     @property
     def confidence(self) -> float:

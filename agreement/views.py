@@ -110,7 +110,7 @@ class EstimatorViews(Views):
 
     def __getattr__(self, name: str) -> Any:
         result = self.__dict__.get("result_")
-        if result is None and name.endswith("_") and not name.startswith("_"):
+        if result is None and (name == "_reported" or (name.endswith("_") and not name.startswith("_"))):
             raise AttributeError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         if result is None or not name.endswith("_") or name[:-1] not in result.tables:
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}.")

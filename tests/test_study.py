@@ -178,3 +178,53 @@ def test_workers_do_not_change_the_numbers_and_progress_is_reported():
 def test_mistakes_are_named(options, message):
     with pytest.raises(ag.DataError, match=message):
         analyze(**options)
+
+
+def two_rounds():
+    first = ag.datasets.memory_retest().reset_index().astype({"session_1": float})
+    first.loc[0, "session_1"] = np.nan
+    later = ag.datasets.memory_retest().add(100).reset_index()
+    return pd.concat([later.assign(round="b").iloc[::-1], first.assign(round="a")])
+
+
+def test_gaps_are_handled_within_each_group():
+    options = {"subject": "student", "by": "round", "metrics": "icc", "n_resamples": 50}
+    imputed = ag.analyze(two_rounds(), missing="impute", **options)
+    assert list(imputed.scores) == ["score (round b)", "score (round a)"]
+    assert imputed["score (round a)"].ratings.score.max() < 100
+    assert (imputed.layout.n_incomplete, imputed.layout.n_repeated_rows) == (1, 0)
+    complete = ag.analyze(two_rounds(), missing="complete", **options)
+    assert [score.ratings.n_subjects for score in complete.scores.values()] == [60, 59]
+
+
+@pytest.mark.parametrize("missing", ["pairwise", "listwise"])
+def test_a_stub_counts_as_wide(missing):
+    data, options = two_rounds().query("round == 'a'"), {"subject": "student", "metrics": "icc", "missing": missing}
+    stacked, wide = (
+        ag.analyze(data, stubs="session", **options),
+        ag.analyze(data, wide=["session_1", "session_2"], **options),
+    )
+    assert stacked.layout[:3] + stacked.layout[4:] == wide.layout[:3] + wide.layout[4:]
+    assert stacked.tidy().estimate.equals(wide.tidy().estimate)
+
+
+def test_an_order_or_weights_that_would_go_unused_are_pointed_out():
+    declared = {"score": "gait", "categories": {"gait": ["normal", "stiff", "antalgic"]}}
+    assert "order of the categories of 'gait' was not used" in analyze(**declared).notes_[0]
+    with pytest.raises(ag.DataError, match="Weights are for ordinal scores"):
+        analyze(weights="linear", **declared)
+
+
+def test_one_or_several():
+    assert list(analyze(metrics=ag.ICC(), score="knee_flexion", covariates=None)["knee_flexion"].results) == ["icc"]
+    with pytest.raises(ag.DataError, match="One column is needed"):
+        analyze(subject=["patient"])
+
+
+def test_an_option_that_no_metric_took_is_pointed_out():
+    notes = analyze(score="gait", acceptable=3, subjects="complete", interval="mls").notes_
+    assert [note.split()[2] for note in notes if "had no effect" in note] == ["acceptable", "interval"]
+
+
+def test_a_few_whole_values_raise_the_question_of_type():
+    assert "to get kappa" in " ".join(ag.analyze(ag.datasets.memory_retest() // 50, metrics="icc").notes_)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from difflib import get_close_matches
+from typing import Any
 
 import pandas as pd
 
@@ -15,6 +16,8 @@ def folded(label: object) -> str:
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> Hashable:
     """The one column called `name`, exactly or but for padding and letter case."""
+    if not isinstance(name, Hashable):
+        raise DataError(f"One column is needed here, not {name!r}.")
     if name in frame.columns:
         matches = [name] if frame.columns.is_unique else [c for c in frame.columns if c == name]
     else:
@@ -36,3 +39,10 @@ def find_label(labels: pd.Index, wanted: Hashable, option: str) -> int:
     if len(matches) != 1:
         raise DataError(f"{option} must be one of {listing(labels)}, not {wanted!r}.")
     return matches[0]
+
+
+def as_list(given: Any) -> list[Any]:
+    """An argument that takes none, one or several, as a list."""
+    if given is None:
+        return []
+    return list(given) if pd.api.types.is_list_like(given) else [given]

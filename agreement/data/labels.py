@@ -1,4 +1,4 @@
-"""Labels as people type them: padded, in varying letter case, blank or `NA`."""
+"""Labels as people type them: padded, in varying letter case, blank or marked as missing."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ Codes = NDArray[np.intp]
 
 MISSING = -1
 RENAME = "Give them distinct names, or one spelling."
+# How R, spreadsheets, SPSS and people write "missing". Lower-case "na" and "nan" are left, as they may be names.
+ABSENT = ("NA", "N/A", "n/a", "N/a", "#N/A", "NaN", "<NA>", "NULL", "#NULL!", ".")
 _SHORT_CODE = 2
 _SHORT_WORDS = frozenset({"no", "ok", "ja", "si", "sí", "да"})
 
@@ -33,14 +35,14 @@ def code_labels(values: pd.Series, remedy: str) -> Coded:
         return Coded(codes, labels)
 
     stripped = labels.astype(str).str.strip()
-    absent = stripped.isin(["", "NA"])
+    absent = stripped.isin(["", *ABSENT])
     groups, keys = stripped.str.lower().where(~absent).factorize()
     if len(keys) == len(labels):
         return Coded(codes, stripped if labels.inferred_type == "string" else labels)
 
-    name, notes = values.name, []
-    if n_absent := np.isin(codes, np.flatnonzero(stripped == "NA")).sum():
-        notes.append(f"In {name!r}, 'NA' was read as missing in {counted(n_absent, 'cell')}.")
+    name = values.name
+    counts = pd.Series(np.bincount(codes + 1, minlength=len(labels) + 1)[1:], stripped)[stripped.isin(ABSENT)]
+    notes = [read_as_missing(name, text, count) for text, count in counts.groupby(level=0).sum().items()]
     spellings = pd.Series(labels.astype(str))[~absent & pd.Index(groups).duplicated(keep=False)]
     merged = [list(group) for _, group in spellings.groupby(groups[spellings.index])]
     for group in merged:
@@ -51,6 +53,10 @@ def code_labels(values: pd.Series, remedy: str) -> Coded:
         notes.append(f"In {name!r}, {counted(len(merged) - 20, 'more label')} had their spellings merged.")
     first = ~absent & ~pd.Index(groups).duplicated()
     return Coded(recode(codes, groups), stripped[first], tuple(notes))
+
+
+def read_as_missing(name: object, text: object, count: int) -> str:
+    return f"In {name!r}, {text!r} was read as missing in {counted(count, 'cell')}."
 
 
 def recode(codes: Codes, new_codes: Codes) -> Codes:

@@ -1,19 +1,21 @@
 """Which subject and condition each cell of a long or wide table belongs to."""
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from os import PathLike
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from agreement import limits
-from agreement.data.columns import find_column, folded
+from agreement.data.columns import as_list, find_column, folded
 from agreement.data.labels import MISSING, RENAME, Coded, Codes, code_labels
-from agreement.data.ratings import Floats, Ratings, Roles
+from agreement.data.ratings import Floats, Ratings, Roles, distinct
+from agreement.data.reshape import stack
 from agreement.data.scores import LARGEST_SCORE, Kind, Scores, encode
 from agreement.errors import DataError, counted, listing
 
@@ -52,6 +54,7 @@ class Layout:
     subject: Coded
     condition: Coded
     occasion: Coded | None
+    group: Coded | None
     n_dropped: int
     notes: tuple[str, ...]
 
@@ -59,6 +62,9 @@ class Layout:
     def of(cls, data: Any, roles: Roles, wide: Sequence[Hashable] | None = None) -> Self:
         """Read a table as long if a condition column is named, else as wide."""
         frame = as_frame(data)
+        named = (roles.subject, roles.condition, roles.occasion, roles.cluster, roles.by)
+        if levels := [name for name in frame.index.names if name is not None and name in named and name not in frame]:
+            frame = frame.reset_index(levels, drop=False).set_axis(frame.index.to_flat_index())
         roles = _find_roles(frame, roles, wide)
         width = len(roles.wide) or 1
 
@@ -76,38 +82,85 @@ class Layout:
         else:
             conditions = coded(roles.condition)
         limits.CONDITIONS.check(len(conditions.labels))
-        keys = [subjects, conditions, *([] if roles.occasion is None else [coded(roles.occasion)])]
+        optional = {role: coded(name) for role in ("occasion", "by") if (name := getattr(roles, role)) is not None}
+        keys = [subjects, conditions, *optional.values()]
 
-        rows = slice(None) if roles.subject is None and roles.occasion is None else _sorted_rows(keys)
-        keys = [key._replace(codes=key.codes[rows]) for key in keys]
-        n_dropped = (len(subjects.codes) - len(keys[0].codes)) // width
+        rows = slice(None) if roles.subject is None and not optional else _sorted_rows(keys)
+        subjects, conditions, *rest = (key._replace(codes=key.codes[rows]) for key in keys)
+        optional = dict(zip(optional, rest, strict=True))
+        n_dropped = (len(keys[0].codes) - len(subjects.codes)) // width
         notes = (*frame.attrs.get("notes", ()), *(note for key in keys for note in key.notes))
         if n_dropped:
-            notes += (f"Dropped {counted(n_dropped, 'row')} with no subject, condition or occasion.",)
+            lacking = "subject, condition or occasion" if roles.by is None else "subject, condition, occasion or group"
+            notes += (f"Dropped {counted(n_dropped, 'row')} with no {lacking}.",)
         roles = roles._replace(shape=(len(subjects.labels), len(conditions.labels)), source=frame.attrs.get("source"))
-        return cls(frame, roles, rows, keys[0], keys[1], keys[2] if keys[2:] else None, n_dropped, notes)
+        return cls(
+            frame, roles, rows, subjects, conditions, optional.get("occasion"), optional.get("by"), n_dropped, notes
+        )
+
+    @property
+    def was_wide(self) -> bool:
+        return bool(self.roles.wide) or self.roles.stacked
 
     def preview(self) -> Preview:
-        """Count the subjects and rows. In a wide table, a cell that is not blank counts as a row."""
-        k = len(self.condition.labels)
-        cells = self.subject.codes * k + self.condition.codes
+        """Count the subjects and rows, within any groups. In a wide table, a cell with a score counts as a row."""
+        filled = np.ones(len(self.subject.codes), bool)
         if self.roles.wide:
-            cells = cells[self.frame[list(self.roles.wide)].notna().to_numpy().ravel()[self.rows]]
-        distinct, repeats = np.unique(cells, return_counts=True)
+            filled = self.frame[list(self.roles.wide)].notna().to_numpy().ravel()[self.rows]
+        elif self.roles.stacked:
+            filled = self.frame[self.other_columns()].notna().any(axis=1).to_numpy()[self.rows]
+        incomplete: set[int] = set()
+        n_repeated = 0
+        for _, group, cells in self.groups():
+            k = len(group.condition.labels)
+            distinct, repeats = np.unique(
+                (group.subject.codes * k + group.condition.codes)[filled[cells]], return_counts=True
+            )
+            short = np.bincount(distinct // k, minlength=len(group.subject.labels)) < k
+            incomplete.update(self.subject.codes[cells][short[group.subject.codes]].tolist())
+            n_repeated += int(repeats[repeats > 1].sum())
         n_subjects = int(np.count_nonzero(np.bincount(self.subject.codes)))
-        n_complete = int((np.bincount(distinct // k) == k).sum())
         subject, condition, occasion = (None if name is None else str(name) for name in self.roles[:3])
-        counts = n_subjects, n_complete, n_subjects - n_complete, int(repeats[repeats > 1].sum()), self.n_dropped
-        return Preview(subject, condition, occasion, tuple(map(str, self.condition.labels)), *counts)
+        counts = n_subjects, n_subjects - len(incomplete), len(incomplete), n_repeated, self.n_dropped
+        conditions = tuple(map(str, self.condition.labels))
+        return Preview(subject, None if self.was_wide else condition, occasion, conditions, *counts)
+
+    def groups(self) -> Iterator[tuple[str, Self, Codes | slice]]:
+        """For each group of the `by` column: what its scores' names end in, its own layout, and its cells."""
+        if self.group is None:
+            yield "", self, slice(None)
+            return
+        limits.GROUPS.check(len(self.group.labels))
+        for code, label in enumerate(self.group.labels):
+            if not len(cells := np.flatnonzero(self.group.codes == code)):
+                continue
+            subject, condition = (_among(key, cells) for key in (self.subject, self.condition))
+            own = replace(
+                self,
+                roles=self.roles._replace(shape=(len(subject.labels), len(condition.labels))),
+                rows=cells if isinstance(self.rows, slice) else self.rows[cells],
+                subject=subject,
+                condition=condition,
+                occasion=self.occasion and _among(self.occasion, cells),
+                group=None,
+            )
+            yield f" ({self.roles.by} {label})", own, cells
 
     def other_columns(self) -> list[Hashable]:
         """The columns that have no role in the layout."""
-        taken = {self.roles.subject, self.roles.condition, self.roles.occasion, *self.roles.wide, *self._extras}
+        taken = {
+            self.roles.subject,
+            self.roles.condition,
+            self.roles.occasion,
+            self.roles.by,
+            *self.roles.wide,
+            *self._extras,
+        }
         return [column for column in self.frame.columns.tolist() if column not in taken]
 
     @property
     def _extras(self) -> list[Hashable]:
-        return [*self.roles.covariates, *(name for name in (self.roles.cluster, self.roles.by) if name is not None)]
+        return [*self.roles.covariates, *([] if self.roles.cluster is None else [self.roles.cluster])]
 
     @cached_property
     def _context(self) -> pd.DataFrame | None:
@@ -193,7 +246,7 @@ def as_ratings(
         if covariates or any(role is not None for role in (subject, condition, score, occasion, wide, cluster)):
             raise DataError("Ratings already know their columns, so none can be named.")
         return data if categories is None else data.with_categories(categories)
-    layout = Layout.of(data, Roles(subject, condition, occasion, (), tuple(covariates), cluster), wide)
+    layout = Layout.of(data, Roles(subject, condition, occasion, (), tuple(as_list(covariates)), cluster), wide)
     if layout.roles.wide:
         score = "score" if score is None else score
     else:
@@ -209,6 +262,8 @@ def as_ratings(
 def as_frame(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
+    if isinstance(data, str | PathLike):
+        raise DataError(f"The data must be a table, not a file's name. Use agreement.read({str(data)!r}).")
     try:
         return pd.DataFrame(data, copy=False)
     except (TypeError, ValueError) as error:
@@ -225,8 +280,10 @@ def _find_roles(frame: pd.DataFrame, given: Roles, wide: Sequence[Hashable] | No
     taken = [*found.values(), *covariates]
     columns: list[Hashable] = []
     if wide is not None:
-        columns = [find_column(frame, name) for name in wide]
+        columns = [find_column(frame, name) for name in as_list(wide)]
     elif condition is None:
+        if len(frame) > 1 and not isinstance(frame.columns, pd.RangeIndex) and frame.index.equals(frame.columns):
+            raise DataError("Rows and columns have the same labels, as in a table of counts. Use from_table for that.")
         columns = [find_column(frame, name) for name in frame.columns if name not in taken]
         if identifiers := [name for name in columns if folded(name) in _IDENTIFIER_NAMES]:
             raise DataError(
@@ -238,7 +295,12 @@ def _find_roles(frame: pd.DataFrame, given: Roles, wide: Sequence[Hashable] | No
     named = pd.Index(taken + columns, dtype=object, tupleize_cols=False)
     if named.has_duplicates:
         raise DataError(f"The column {named[named.duplicated()][0]!r} was given more than one role.")
-    return Roles(**found, wide=tuple(columns), covariates=covariates)
+    return Roles(**found, wide=tuple(columns), covariates=covariates, stacked=given.stacked)
+
+
+def _among(key: Coded, cells: Codes) -> Coded:
+    codes, used = distinct(key.codes[cells])
+    return Coded(codes, key.labels[used])
 
 
 def _sorted_rows(keys: list[Coded]) -> Codes | slice:
@@ -257,13 +319,5 @@ def _row_by_row(frame: pd.DataFrame, names: Sequence[Hashable], name: Hashable) 
     wide = frame if frame.columns.tolist() == list(names) else frame[list(names)]
     if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in wide.dtypes):
         return pd.Series(wide.to_numpy().ravel(), name=name, copy=False)
-    # An empty column has no say in the dtype, so that it cannot turn ordered labels into plain text.
-    model = next((column.dtype for _, column in wide.items() if column.notna().any()), object)
-    columns = [
-        column.astype(model) if isinstance(model, pd.CategoricalDtype) and column.isna().all() else column
-        for _, column in wide.items()
-    ]
-    if len({column.dtype for column in columns}) > 1:
-        columns = [column.astype(object) for column in columns]
-    stacked = pd.concat(columns, ignore_index=True).rename(name)
+    stacked = stack(str(name), [column for _, column in wide.items()]).rename(name)
     return stacked.iloc[np.arange(wide.size).reshape(wide.shape[::-1]).T.ravel()]

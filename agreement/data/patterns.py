@@ -53,13 +53,15 @@ def from_table(table: Any, categories: Sequence[Hashable] | None = None) -> Rati
         rows, columns = table.index, table.columns
         if margins := [label for label in rows if str(label).lower() in {"all", "total"} and label in columns]:
             raise DataError(f"The count table holds its totals, under {margins[0]!r}. Leave them out.")
-        if rows.intersection(columns).empty:
+        if set(map(str, rows)).isdisjoint(map(str, columns)) and rows.intersection(columns).empty:
             raise DataError(f"The table's rows ({listing(rows)}) and columns ({listing(columns)}) share no label.")
         if categories is None and rows.equals(columns) and getattr(rows.dtype, "ordered", False):
             categories = list(rows.categories)
         if None not in (rows.name, columns.name) and rows.name != columns.name:
             names = [rows.name, columns.name]
     else:
+        if categories is None and _ends_in_totals(counts):
+            raise DataError("The table's last row and column look like totals. Leave them out, or declare categories.")
         categories = range(1, len(counts) + 1) if categories is None else categories
         if counts.shape != (len(categories),) * 2:
             raise DataError(f"A count table needs a row and a column per category, not the shape {counts.shape}.")
@@ -69,6 +71,10 @@ def from_table(table: Any, categories: Sequence[Hashable] | None = None) -> Rati
     ratings = as_ratings(cells, wide=names, categories=categories)
     roles = ratings.roles._replace(shape=(int(counts.sum()), 2))
     return replace(ratings, frequency=counts[row, column][ratings.subjects], roles=roles)
+
+
+def _ends_in_totals(counts: Floats) -> bool:
+    return min(counts.shape) > 2 and all(np.array_equal(table[:-1].sum(0), table[-1]) for table in (counts, counts.T))
 
 
 def check_counts(table: Any) -> Floats:

@@ -21,7 +21,7 @@ class Roles(NamedTuple):
     """The table that the ratings came from: its column names, and its numbers of subjects and conditions.
 
     `wide` lists a column per condition. `shape` counts the subjects and conditions with no score too.
-    `source` is the file that the table was read from.
+    `source` is the file that the table was read from. A `stacked` table was wide, and was made long.
     """
 
     subject: Hashable = None
@@ -33,6 +33,7 @@ class Roles(NamedTuple):
     by: Hashable = None
     shape: tuple[int, int] = (0, 0)
     source: str | None = None
+    stacked: bool = False
 
 
 class Scale(NamedTuple):
@@ -153,10 +154,13 @@ class Ratings:
         table[self.subject, self.condition] = self.numbers()
         return table
 
+    def places(self) -> Floats:
+        """Where each rating lies on the scale: its number, or its label's position."""
+        return self.score if self.labels is None else self.positions()[self.scale.codes]
+
     def ordered_table(self) -> Floats:
-        """As `wide`, for complete ratings whose order is all that matters, so that labels will do."""
-        values = self.score if self.labels is None else self.positions()[self.scale.codes]
-        return values.reshape(len(self.subjects), len(self.conditions))
+        """`places` with a row per subject and a column per condition. The ratings must be complete."""
+        return self.places().reshape(len(self.subjects), len(self.conditions))
 
     def to_frame(self) -> pd.DataFrame:
         """A row per rating, with the columns `subject`, `condition`, `score` and any `occasion`."""
@@ -178,8 +182,8 @@ class Ratings:
             n_rows = (np.append(repeats, False) | np.append(False, repeats)).sum()
             raise DataError(
                 f"{counted(n_rows, 'row')} repeat a subject-condition pair, such as "
-                f"{self.cell(int(repeats.argmax()))}. Keep one score per pair, or tell Bland-Altman what the "
-                "repeats are, with occasion or repeats."
+                f"{self.cell(int(repeats.argmax()))}. Keep one score per pair; or name the column of rounds with "
+                "by; or tell Bland-Altman what the repeats are, with occasion or repeats."
             )
 
     def refuse_negative(self, who_needs: str) -> None:

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from agreement.data.columns import folded
-from agreement.data.labels import MISSING, Coded, code_labels, recode
-from agreement.errors import DataError, counted, listing
+from agreement.data.labels import ABSENT, MISSING, Coded, code_labels, read_as_missing, recode
+from agreement.errors import DataError, listing
 
 Kind = Literal["continuous", "ordinal", "categorical"]
 KINDS: tuple[Kind, ...] = ("continuous", "ordinal", "categorical")
@@ -112,9 +112,8 @@ def _declared(column: pd.Series, categories: Sequence[Hashable], locate: Locate)
             positions[code] = exact.get(label, exact.get(text))
         elif _loose(label) in loose:
             positions[code] = loose[_loose(label)]
-        elif text == "NA":
-            count = counted((codes == code).sum(), "cell")
-            notes.append(f"In {column.name!r}, 'NA' was read as missing in {count}.")
+        elif text in ABSENT:
+            notes.append(read_as_missing(column.name, text, (codes == code).sum()))
         elif text:
             _refuse(column, codes == code, locate, f"is not among the categories {listing(declared, 12)}")
         if isinstance(label, str) and positions[code] != MISSING and label != str(declared[positions[code]]):

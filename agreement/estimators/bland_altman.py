@@ -26,6 +26,8 @@ _KINDS = {
     "regression": RegressionLimits,
     "nonparametric": QuantileLimits,
 }
+# A larger lone number is far more likely a percentage, or a limit in the score's units.
+_LARGEST_LONE_RATIO = 3
 _CONSTANT = "assuming that a subject's true value stayed constant"
 _DESIGNS = {
     "pairs": "one pair per subject",
@@ -119,8 +121,9 @@ class BlandAltman(Estimator):
         if ratings.occasion is None and self.repeats is None:
             ratings.refuse_repeats()
         if self._design(ratings) in ("occasions", "single"):
-            if self.limits in ("regression", "nonparametric") or self.interval in ("1986", "exact"):
-                raise DataError(f"limits={self.limits!r} with interval={self.interval!r} needs one pair per subject.")
+            unfit = [f"{self.limits} limits"] * (self.limits in ("regression", "nonparametric"))
+            if unfit := unfit + [f"{self.interval} intervals"] * (self.interval in ("1986", "exact")):
+                raise DataError(f"The {unfit[0]} need one pair per subject, and these data have repeats.")
             if self.percentage and ratings.occasion is None:
                 raise DataError("Percentage differences need paired measurements. Try log=True.")
         if self.limits in ("regression", "nonparametric") and self.interval in ("1986", "exact", "mover"):
@@ -165,13 +168,19 @@ class BlandAltman(Estimator):
         labels = {name: self.terms[name].label + unit for name in LINES} | (
             {"sd": "SD of log differences"} if self.log else {}
         )
+        fitted, slopes = {fit.pairs.comparison: fit for fit in fits}, (row for row in rows if row.term == "slope")
+        notes = [
+            note
+            for pairs, slope in zip(comparisons, slopes, strict=True)
+            for note in self._notes(pairs, fitted.get(pairs.comparison), slope, rules.design)
+        ]
         return self.make_result(
             rows,
             terms={name: term._replace(label=labels.get(name, term.label)) for name, term in self.terms.items()},
             details={"Direction": direction, "Scale": scale, "Design": _DESIGNS[rules.design], "Limits": limits},
             settings=rules._asdict() | {"spread_varies": [getattr(fit, "spread_varies", False) for fit in fits]},
             tables=self._tables(ratings, comparisons, fits),
-            notes=tuple(note for pairs in comparisons for note in self._notes(pairs, fits, rows, rules.design)),
+            notes=tuple(notes),
             method=(
                 f"The Bland-Altman analysis used {scale} ({direction}), with {_DESIGNS[rules.design]}. "
                 f"Its limits of agreement were {limits}."
@@ -245,10 +254,8 @@ class BlandAltman(Estimator):
             tables["variances"] = Table("Variances", {"comparison": [fit.pairs.comparison for fit in fits]} | columns)
         return tables
 
-    def _notes(self, pairs: Pairs, fits: list[NormalLimits], rows: list[Estimate], design: str) -> list[str]:
+    def _notes(self, pairs: Pairs, fit: NormalLimits | None, slope: Estimate, design: str) -> list[str]:
         notes = []
-        fit = next((fit for fit in fits if fit.pairs is pairs), None)
-        slope = next(row for row in rows if row.key == ("slope", pairs.comparison))
         if pairs.n_non_positive:
             reason = "a value that is not positive" if self.log else "a mean of zero"
             notes.append(f"dropped {counted(pairs.n_non_positive, 'pair')} with {reason}")
@@ -271,8 +278,15 @@ class BlandAltman(Estimator):
         if self.acceptable is None:
             return None
         given = check_numbers("acceptable", self.acceptable)
+        if self.log and not (
+            1 < given[0] < _LARGEST_LONE_RATIO if len(given) == 1 else 0 < min(given, default=0) < 1 < max(given)
+        ):
+            raise DataError(
+                f"On the log scale, acceptable limits are ratios: 1.15 for 15% either way, or a pair around 1 such "
+                f"as 0.8 and 1.25. Not {self.acceptable!r}."
+            )
         if len(given) == 1 and given[0] > 0:
-            given = tuple(sorted((1 / given[0] if self.log else -given[0], given[0])))
+            given = (1 / given[0] if self.log else -given[0], given[0])
         if len(given) != 2 or given[0] >= given[1]:
             raise DataError(f"acceptable must be a positive number or (low, high), not {self.acceptable!r}.")
         return given[0], given[1]

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from agreement.bands import LANDIS_KOCH
-from agreement.base import Estimator, Needs, select_subjects
+from agreement.base import Estimator, Needs, constructor, select_subjects
 from agreement.bootstrap import Kernel
 from agreement.data.patterns import from_table
 from agreement.data.ratings import Ratings
-from agreement.errors import DataError, check_choice, counted
+from agreement.errors import DataError, check_choice, counted, listing
 from agreement.numerics.arrays import Floats
 from agreement.numerics.categorical import ChanceCorrected, MeanOfPairs, Panel, pair_counts, similarity_matrix
 from agreement.numerics.distributions import t_critical, z_critical
@@ -27,6 +27,7 @@ AGREEMENT_TERMS = {
 }
 _POWERS = {"linear": 1, "quadratic": 2}
 _MOST_CATEGORIES_SHOWN = 12
+_GLANCE = 20_000  # ratings enough to find a shared label, if there is one to speak of
 
 
 class CategoricalEstimator(Estimator):
@@ -41,14 +42,14 @@ class CategoricalEstimator(Estimator):
     invariances = ("relabelling", "condition order")
     plots = ("heatmap", "forest")
 
-    @classmethod
+    @constructor
     def from_table(cls, table: Any, **options: Any) -> Self:
         """Fit from two conditions' table of counts: a labelled DataFrame, or a square array in scale order."""
         return cls(**options).fit(from_table(table, options.get("categories")))
 
     def select(self, ratings: Ratings) -> Ratings:
         ratings.refuse_repeats()
-        ratings.categories()
+        ratings = ratings.noted(*_doubts(ratings))
         sizes = ratings.per_subject
         n_complete, n_paired = ratings.count(sizes == ratings.n_conditions), ratings.count(sizes > 1)
         sparse = self.subjects == "auto" and 2 * n_complete < n_paired and not self._complete_only
@@ -57,7 +58,7 @@ class CategoricalEstimator(Estimator):
         ratings = _select_on_whole_scale(ratings, self._available)
         if sparse:
             ratings = ratings.noted(
-                f"Only {n_complete:,.0f} of the {n_paired:,.0f} subjects with two or more ratings were rated "
+                f"Of the {n_paired:,} subjects with two or more ratings, {n_complete or 'none'} were rated "
                 'under every condition, so all of them are used. subjects="complete" would keep those alone.'
             )
         if singles := ratings.count(ratings.per_subject == 1):
@@ -125,10 +126,13 @@ class ChanceCorrectedEstimator(CategoricalEstimator):
                 f"{name} is undefined: the ratings use one category only, for some pair of conditions or for all, "
                 f"so chance agreement has no room to fall short. Observed agreement is {rest[0].estimate:.0%}.",
             )
+        labels = {headline.term: name}
+        if self.weights is not None:
+            labels |= {"observed_agreement": "Weighted agreement", "chance_agreement": "Weighted chance agreement"}
         return self.make_result(
             [headline, *rest],
             title=name,
-            terms={**self.terms, headline.term: self.terms[headline.term]._replace(label=name)},
+            terms={term: spec._replace(label=labels.get(term, spec.label)) for term, spec in self.terms.items()},
             details={"Weights": self._weights_in_words},
             settings={"similarity": self.similarity(ratings), "categories": tuple(ratings.scale.labels)},
             tables=category_tables(ratings),
@@ -170,6 +174,19 @@ class ChanceCorrectedEstimator(CategoricalEstimator):
         if self.weights is None:
             return "none"
         return self.weights if isinstance(self.weights, str) else "custom matrix"
+
+
+def _doubts(ratings: Ratings) -> list[str]:
+    """Signs that the scores are not what the coefficient takes them for."""
+    codes, labels, _ = ratings.categories()
+    if labels.dtype.kind == "f" and 2 * len(labels) > len(codes):
+        return ["Most scores are distinct numbers, and each counts as a category. For continuous scores, use the ICC."]
+    if len(labels) > 1:
+        any_user = np.zeros(len(labels), np.intp)
+        any_user[codes[:_GLANCE]] = ratings.condition[:_GLANCE]
+        if np.array_equal(any_user[codes[:_GLANCE]], ratings.condition[:_GLANCE]):
+            return [f"No two conditions use the same label ({listing(labels)}). Check that they share one coding."]
+    return []
 
 
 def _select_on_whole_scale(ratings: Ratings, needs: Needs) -> Ratings:

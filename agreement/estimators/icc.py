@@ -5,13 +5,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from agreement.bands import KOO_LI
-from agreement.base import has_no_width, select_subjects, without_interval
+from agreement.base import constructor, has_no_width, select_subjects, without_interval
 from agreement.bootstrap import BOOTSTRAPS, Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, check_between, check_whole
@@ -82,11 +83,10 @@ class ICC(VarianceEstimator):
         cluster: Hashable = None,
     ) -> Self:
         """As `Estimator.fit`, with `covariates` to adjust for and a `cluster` column that groups subjects."""
-        covariates = [covariates] if isinstance(covariates, str) else list(covariates or ())
         roles = {"subject": subject, "condition": condition, "score": score, "wide": wide}
         return self._fit(data, covariates=covariates, cluster=cluster, **roles)
 
-    @classmethod
+    @constructor
     def from_mean_squares(
         cls,
         *,
@@ -126,8 +126,8 @@ class ICC(VarianceEstimator):
 
     def check_options(self) -> None:
         super().check_options()
-        if self.null != 0:
-            check_between("null", self.null, 0, 1)
+        if not isinstance(self.null, Real) or not 0 <= self.null < 1:
+            raise DataError(f"null must be a number from 0 to below 1, not {self.null!r}.")
 
     def select(self, ratings: Ratings) -> Ratings:
         if ratings.context is not None:
@@ -235,11 +235,11 @@ class ICC(VarianceEstimator):
             *icc_notes.on_components(components, one_way=one_way, reml=parts.reml, convention=self.convention),
             *icc_notes.on_estimates(rows, closed_form=method in _CLOSED_FORMS),
         ]
-        if compares := self.form == 2 and not one_way and method == "f":
+        if compares := parts.two_way is not None and method == "f":
             beside = "fixed" if self.model == "two-way-mixed" else "mls"
             intervals = partial(icc_tables.agreement_intervals, parts, rows[1], rows[4], beside, self.confidence)
             made["agreement_intervals"] = Table("Intervals for absolute agreement", intervals)
-            notes += icc_notes.on_agreement(beside, self.convention)
+            notes += icc_notes.on_agreement(beside, irr_differs=self.form == 2 and self.convention != "irr")
         cited = ("patterson1971",) * parts.reml + ("cappelleri2003",) * (compares or method in ("mls", "fixed"))
         return self.make_result(
             rows,

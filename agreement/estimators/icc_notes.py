@@ -48,9 +48,12 @@ def on_estimates(estimates: Sequence[Estimate], *, closed_form: bool) -> list[st
     return notes
 
 
-def on_agreement(beside: str, convention: str | None) -> list[str]:
-    notes = [f"McGraw-Wong, as R and SPSS print it, is too narrow when a few conditions differ; {_BESIDE[beside]}."]
-    if convention != "irr":
+def on_agreement(beside: str, *, irr_differs: bool) -> list[str]:
+    notes = [
+        f"McGraw-Wong is the interval that R and SPSS print, and is too narrow when a few conditions differ; "
+        f"{_BESIDE[beside]}."
+    ]
+    if irr_differs:
         notes.append(
             "irr::icc 0.84.1 prints another p-value and ICC(2,k) interval for absolute agreement, from the wrong "
             'degrees of freedom. convention="irr" matches it.'

@@ -8,6 +8,7 @@ import numpy as np
 
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
+from agreement.errors import percent
 from agreement.estimators.variance import Decomposition, Form, VarianceEstimator, decomposer, design_notes
 from agreement.numerics import intraclass
 from agreement.numerics.arrays import Codes, Floats, Moments, rounding_noise, without_noise
@@ -89,7 +90,7 @@ class MeasurementError(VarianceEstimator):
                 rows["sem_residual"].estimate,
                 rows["sdc_residual"].estimate,
             )
-        level = f"{100 * self.confidence:g}%"
+        level = percent(self.confidence)
         return self.make_result(
             list(rows.values()),
             details={"Model": self.model_in_words, "SDC": f"at {level}, SEM × {self._factor:.3f}"},

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from agreement.base import Estimator, require_two_conditions
+from agreement.base import Estimator, constructor, require_two_conditions
 from agreement.bootstrap import Kernel, Plan
 from agreement.data.columns import find_label
 from agreement.data.patterns import check_counts, from_table
@@ -57,7 +57,7 @@ class SignalDetection(Estimator):
     citations = ("stanislaw1999", "grier1971", "donaldson1992")
     plots = ("roc",)
 
-    @classmethod
+    @constructor
     def from_counts(cls, hits: int, misses: int, false_alarms: int, correct_rejections: int, **options: Any) -> Self:
         """Fit from the four cells of the table."""
         states = ["noise", "signal"]

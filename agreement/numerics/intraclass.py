@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from agreement.numerics.anova import MeanSquares
+from agreement.numerics.arrays import snapped
 from agreement.numerics.distributions import tails, variance_factors
 
 Limits = tuple[Any, Any]
@@ -49,7 +50,7 @@ def satterthwaite_df(squares: MeanSquares, icc: Any) -> Any:
     weights = _error_weights(squares, icc, agreement=True)
     conditions, residual = weights[0] * squares.conditions, weights[1] * squares.residual
     spread = conditions**2 / squares.design.df_conditions + residual**2 / squares.design.df_residual
-    return np.where(spread == 0, squares.design.df_residual, (conditions + residual) ** 2 / spread)
+    return np.where(spread == 0, squares.design.df_residual, snapped(conditions + residual, residual) ** 2 / spread)
 
 
 def f_interval(squares: MeanSquares, confidence: float, *, agreement: bool, df_at: Any = None) -> Any:

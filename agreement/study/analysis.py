@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Any
 
 from agreement.base import Estimator, draw_seed
+from agreement.data.columns import as_list
 from agreement.data.layout import Layout, Preview, as_frame
 from agreement.data.ratings import Ratings, Roles
 from agreement.data.reshape import wide_to_long
 from agreement.errors import DataError, check_between
 from agreement.estimators.icc import ICC
 from agreement.result import Result
+from agreement.study.comparisons import compare_scores, pairs_to_compare
 from agreement.study.findings import Batch, Score, Study
-from agreement.study.groups import compare_scores, split_by
 from agreement.study.metrics import Metric, choose_metrics
 from agreement.study.preparation import prepare
 
@@ -92,40 +92,41 @@ def analyze(
     shared["random_state"] = seed = draw_seed(random_state)
     chosen = choose_metrics(metrics, shared | options)
 
-    covariates = [covariates] if isinstance(covariates, str) else list(covariates)
-    layout = _layout(data, Roles(subject, condition, occasion, (), tuple(covariates), cluster, by), wide, stubs)
+    layout = _layout(
+        data, Roles(subject, condition, occasion, (), tuple(as_list(covariates)), cluster, by), wide, stubs
+    )
     prepared = prepare(layout, score, types, categories, missing)
-    groups = [split_by(ratings) for ratings in prepared.ratings]
-    scores = {
-        ratings.name: Score(ratings, whole.name in prepared.declared, minimum=minimum)
-        for whole, group in zip(prepared.ratings, groups, strict=True)
-        for ratings in group
+    groups = {
+        name: [Score(ratings, name in prepared.declared, minimum=minimum) for ratings in group]
+        for name, group in prepared.ratings.items()
     }
+    scores = {each.name: each for group in groups.values() for each in group}
+    if options.get("weights") is not None and not any(each.kind == "ordinal" for each in scores.values()):
+        raise DataError(
+            "Weights are for ordinal scores, and there is none. Declare the type, and for text the categories."
+        )
+    pairs = pairs_to_compare(groups, as_list(compare))
     repeats_declared = occasion is not None or any(
         getattr(estimator, "repeats", None) for metric in chosen for estimator in metric.estimators.values()
     )
     errors = _run(_tasks(chosen, list(scores.values()), repeats_declared), n_jobs, progress)
     if not any(each.found for each in scores.values()):
-        raise DataError(next(iter([*prepared.refused.values(), *errors]), None) or _why_nothing_applies(scores))
+        raise DataError(next(iter([*prepared.refused.values(), *errors]), None) or _why_nothing_applies(scores, chosen))
 
-    study = Study(
+    comparisons, failures = compare_scores(pairs, chosen)
+    settings = {"metrics": [metric.name for metric in chosen], "missing": missing, "minimum": minimum}
+    return Study(
         layout=layout.preview(),
         scores=scores,
         refused=prepared.refused,
-        comparisons=(),
-        options=shared
-        | options
-        | {"metrics": [metric.name for metric in chosen], "missing": missing, "minimum": minimum},
+        comparisons=comparisons,
+        options=shared | options | settings,
         seed=seed,
-        table_notes=prepared.notes,
+        table_notes=prepared.notes
+        + failures
+        + _unused(options | ({} if interval == "auto" else {"interval": interval}), minimum, chosen, scores),
         source=layout.roles.source,
     )
-    pairs = [[scores[ratings.name] for ratings in pair] for group in groups for pair in combinations(group, 2)]
-    pairs += [[study[name] for name in pair] for pair in combinations(compare or (), 2)]
-    if compare is not None and len(compare) < 2:
-        raise DataError("compare needs two or more scores.")
-    comparisons = [found for first, second in pairs for found in compare_scores(first, second, chosen)]
-    return replace(study, comparisons=tuple(comparisons))
 
 
 def preview(
@@ -147,9 +148,9 @@ def _layout(data: Any, roles: Roles, wide: Wide, stubs: Sequence[str] | None) ->
     if roles.condition is not None or (stubs and wide):
         raise DataError("Give one of condition, wide and stubs.")
     keep = [name for name in (roles.occasion, roles.by, roles.cluster, *roles.covariates) if name is not None]
-    scores = wide if isinstance(wide, Mapping) else list(stubs or ())
+    scores = wide if isinstance(wide, Mapping) else as_list(stubs)
     long = wide_to_long(as_frame(data), scores, subject=roles.subject, keep=keep)
-    return Layout.of(long, roles._replace(subject=long.columns[0], condition=long.columns[1]))
+    return Layout.of(long, roles._replace(subject=long.columns[0], condition=long.columns[1], stacked=True))
 
 
 def _tasks(metrics: Sequence[Metric], scores: Sequence[Score], repeats_declared: bool) -> list[Task]:
@@ -214,7 +215,22 @@ def _for(estimator: Estimator, ratings: Ratings) -> Ratings:
     return replace(ratings, context=None).noted("Covariates and clusters are not allowed for here, only in the ICC.")
 
 
-def _why_nothing_applies(scores: Mapping[str, Score]) -> str:
+def _unused(
+    options: Mapping[str, Any], minimum: float | None, metrics: Sequence[Metric], scores: Mapping[str, Score]
+) -> tuple[str, ...]:
+    """A note on each option that reached no estimator that ran."""
+    ran = {(name, each.kind) for each in scores.values() for name in each.found}
+    used = [
+        estimator for metric in metrics for kind, estimator in metric.estimators.items() if (metric.name, kind) in ran
+    ]
+    unused = [name for name, value in options.items() if not any(getattr(each, name, ...) is value for each in used)]
+    unused += ["minimum"] * (minimum is not None and not any(each.bands for each in used))
+    return tuple(f"The option {name} had no effect: no metric that ran takes it." for name in unused)
+
+
+def _why_nothing_applies(scores: Mapping[str, Score], metrics: Sequence[Metric]) -> str:
     score = next(iter(scores.values()))
-    metric, reason = next(iter(score.withheld.items()))
+    # A reason that is not about the score's type is the more telling.
+    metrics = sorted(metrics, key=lambda metric: score.kind not in metric.estimators)
+    metric, reason = metrics[0].name, score.withheld[metrics[0].name]
     return f"No metric can run. {metric} was withheld for {score.name!r}, whose type is {score.kind}: {reason}"

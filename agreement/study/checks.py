@@ -18,6 +18,7 @@ from agreement.result import Columns, Result, Table
 _MARKED_SKEW = 1.0
 _EXTREME_Z = 3.0
 _OUTLIER_P = 0.001
+_FEW_VALUES = 7
 _TREND_P = 0.05
 _FEWEST_FOR_THIRDS = 12
 _MOST_ROWS_SHOWN = 12
@@ -37,6 +38,8 @@ def check_score(ratings: Ratings, icc: Result | None, sem: Result | None) -> Che
     numeric = ratings.kind == "continuous"
     with np.errstate(all="ignore"):
         (_describe_numbers if numeric else _describe_categories)(ratings, checks)
+        if numeric:
+            _question_the_type(ratings, checks)
         if ratings.has_repeats:
             return checks
         if ratings.n_conditions == 2 and (
@@ -74,6 +77,15 @@ def _describe_numbers(ratings: Ratings, checks: Checks) -> None:
         checks.notes.append(
             f"Scores are markedly skewed under {listing(skewed)}. Intervals that assume normal scores may be too "
             'narrow; consider logarithms, or interval="expanded".'
+        )
+
+
+def _question_the_type(ratings: Ratings, checks: Checks) -> None:
+    score = ratings.numbers()
+    if np.array_equal(score, score.round()) and 1 < len(np.unique(score)) <= min(_FEW_VALUES, len(score) / 4):
+        checks.notes.append(
+            "It has only a few whole values, and was taken as continuous. If they stand for categories, declare "
+            "its type as ordinal or categorical, to get kappa."
         )
 
 
@@ -152,7 +164,7 @@ def _check_error_growth(ratings: Ratings, sem: Result, checks: Checks) -> None:
     if trend.p_value < _TREND_P:
         checks.notes.append(
             f"The error {'grows' if trend.estimate > 0 else 'shrinks'} with the score, so one SEM does not fit all. "
-            "Use the SEM for low, middle and high scorers, or consider the log scale."
+            f"Use the SEM for low, middle and high scorers{', or the log scale' * (trend.estimate > 0)}."
         )
 
 

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from agreement.base import Estimator
+from agreement.data.columns import as_list
 from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS, Kind
 from agreement.diagnostics import RaterDiagnosis
@@ -74,7 +75,7 @@ def choose_metrics(wanted: str | Sequence[str | Estimator] | None, options: Mapp
     if isinstance(wanted, str):
         wanted = [name.strip() for name in wanted.split(",")]
     shorthand = {"default": list(DEFAULT_METRICS), "all": list(METRICS)}
-    listed = ["default"] if wanted is None else wanted
+    listed = ["default"] if wanted is None else as_list(wanted)
     entries = [
         each for entry in listed for each in (shorthand.get(entry, [entry]) if isinstance(entry, str) else [entry])
     ]

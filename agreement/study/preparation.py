@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from agreement.data.columns import find_column
+from agreement.data.columns import as_list, find_column
 from agreement.data.layout import Layout
 from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS, Scores
@@ -18,7 +18,9 @@ _IMPUTED_WITH = {"continuous": "mean", "ordinal": "median", "categorical": "most
 
 
 class Prepared(NamedTuple):
-    ratings: list[Ratings]
+    """`ratings` has each score's ratings for every group, or a single entry where there are no groups."""
+
+    ratings: dict[str, list[Ratings]]
     declared: set[str]
     refused: dict[str, str]
     notes: tuple[str, ...]
@@ -45,19 +47,34 @@ def prepare(layout: Layout, score: Any, types: Any, categories: Any, missing: st
             encoded[name] = plain.get(name) or layout.scores(name, scales.get(name), kinds[name])
         except DataError as error:
             refused[str(name)] = str(error)
+    unordered = [
+        name for name, scores in encoded.items() if name in scales and not kinds[name] and scores.kind == "categorical"
+    ]
+    if unordered := [name for name in unordered if len(scales[name]) > 2]:
+        notes.append(
+            f"The order of the categories of {listing(unordered)} was not used. To use it, declare the type as ordinal."
+        )
     if not encoded:
         raise DataError(next(iter(refused.values())))
-    if missing == "impute":
-        encoded = {name: _imputed(layout, name, scores) for name, scores in encoded.items()}
-    elif missing != "pairwise":
-        encoded, note = _listwise(layout, encoded, whole_subjects=missing == "complete" or bool(layout.roles.wide))
-        notes.append(note)
-    ratings = [layout.ratings(name, scores) for name, scores in encoded.items()]
+    ratings: dict[str, list[Ratings]] = {str(name): [] for name in encoded}
+    for suffix, group, cells in layout.groups():
+        own = (
+            {name: scores._replace(values=scores.values[cells]) for name, scores in encoded.items()}
+            if suffix
+            else encoded
+        )
+        if missing == "impute":
+            own = {name: _imputed(group, name, scores) for name, scores in own.items()}
+        elif missing != "pairwise":
+            own, note = _listwise(group, own, whole_subjects=missing == "complete" or layout.was_wide)
+            notes.append(note.removesuffix(".") + suffix + ".")
+        for name, scores in own.items():
+            ratings[str(name)].append(group.ratings(f"{name}{suffix}", scores))
     return Prepared(ratings, {str(name) for name in names if kinds[name]}, refused, (*layout.notes, *notes))
 
 
 def _score_columns(layout: Layout, score: Any) -> tuple[list[Hashable], list[str]]:
-    given = None if score is None else list(score) if pd.api.types.is_list_like(score) else [score]
+    given = as_list(score) or None
     if layout.roles.wide:
         if given is not None and len(given) != 1:
             raise DataError("One list of wide columns is one score. For several, map each score to its columns.")
@@ -109,6 +126,7 @@ def _listwise(
         k, subject = len(layout.condition.labels), layout.subject.codes
         cells = np.unique((subject * k + layout.condition.codes)[keep])
         complete = np.bincount(cells // k, minlength=len(layout.subject.labels)) == k
+        complete[subject[~keep]] = False
         keep &= complete[subject]
         note = (
             f"Listwise deletion removed {counted((~complete).sum(), 'subject')} with a gap in any score or condition."

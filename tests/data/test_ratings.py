@@ -134,3 +134,32 @@ def test_bad_input_names_its_cause(data, roles, message):
 def test_bad_count_tables(table, message):
     with pytest.raises(ag.DataError, match=message):
         ag.Kappa.from_table(table)
+
+
+def test_marks_for_missing_are_counted_among_labels_unless_declared():
+    table = pd.DataFrame({"a": ["mild", "n/a", "Nan"], "b": [" n/a", "#N/A", "mild"]})
+    assert ag.as_ratings(table).notes[:2] == (
+        "In 'score', '#N/A' was read as missing in 1 cell.",
+        "In 'score', 'n/a' was read as missing in 2 cells.",
+    )
+    assert len(ag.as_ratings(table, categories=["mild", "n/a", "Nan"]).score) == 5
+
+
+def test_a_count_table_is_not_taken_for_ratings_nor_its_totals_for_counts():
+    with pytest.raises(ag.DataError, match="Use from_table"):
+        ag.Kappa().fit(pd.crosstab(TABLE.a, TABLE.b))
+    with pytest.raises(ag.DataError, match="look like totals"):
+        ag.Kappa.from_table([[20, 5, 25], [10, 15, 25], [30, 20, 50]])
+
+
+def test_a_role_can_be_a_level_of_the_index():
+    data = long((1, "a", 1), (1, "b", 2), (2, "a", 3)).set_index(["id", "rater"])
+    assert ag.as_ratings(data, **ROLES).to_frame().to_numpy().tolist() == [[1, "a", 1], [1, "b", 2], [2, "a", 3]]
+
+
+def test_an_ordered_scale_survives_a_column_that_lacks_a_level():
+    scales = [pd.CategoricalDtype(levels, ordered=True) for levels in (["l", "m", "h"], ["l", "m"])]
+    ratings = ag.as_ratings(
+        pd.DataFrame({"a": ["l", "h"], "b": ["l", "m"]}).astype(dict(zip("ab", scales, strict=True)))
+    )
+    assert (ratings.kind, list(ratings.labels)) == ("ordinal", ["l", "m", "h"])

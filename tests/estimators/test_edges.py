@@ -205,3 +205,20 @@ def test_a_subject_cannot_be_in_two_clusters():
     data = RETEST.reset_index().melt("student").assign(site=lambda rows: rows.index % 7)
     with pytest.raises(ag.DataError, match="Subject '1' is in more than one 'site'"):
         ag.ICC().fit(data, subject="student", condition="variable", cluster="site")
+
+
+def test_from_table_on_an_estimator_keeps_its_options():
+    assert ag.Kappa(weights="quadratic").from_table([[10, 4, 1], [2, 6, 5], [0, 1, 3]]).estimate_ == pytest.approx(
+        0.578254
+    )
+
+
+@pytest.mark.parametrize("acceptable", [15, 0.2, (-10, 10), (1.1, 1.3)])
+def test_acceptable_limits_on_the_log_scale_must_be_ratios(acceptable):
+    with pytest.raises(ag.DataError, match="are ratios"):
+        ag.BlandAltman(log=True, acceptable=acceptable).fit(RETEST)
+
+
+def test_kappa_points_out_scores_that_are_not_shared_categories():
+    assert "share one coding" in ag.Kappa().fit(pd.DataFrame({"a": ["Y", "N"], "b": ["Yes", "No"]})).notes_[0]
+    assert "use the ICC" in ag.Kappa().fit(np.random.default_rng(0).normal(size=(9, 2))).notes_[0]

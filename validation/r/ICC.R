@@ -167,7 +167,7 @@ describe_parts <- function(parts, o, source = FORMULA, terms = seq_along(TERMS))
       p_value = pf(f, df, error$df[3], lower.tail = FALSE)
     )
   )
-  if (form == 2 && !is.null(parts$two_way) && o$interval == "f") {
+  if (!is.null(parts$two_way) && o$interval == "f") {
     beside <- if (o$model == "two-way-mixed") "fixed" else "mls"
     single <- mls_limits(of_form(parts, 2), o$confidence, beside == "fixed")
     for (at in c(2, 5)) {
