@@ -8,6 +8,7 @@ import typer
 
 from agreement import __version__
 from agreement.cli import analyze, plan
+from agreement.cli.options import with_flags
 from agreement.cli.terminal import tell
 from agreement.errors import DataError
 
@@ -42,5 +43,5 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except typer.TyperException as error:
         tell(error.format_message(), "Error")
     except DataError as error:
-        tell(str(error), "Error")
+        tell(with_flags(str(error), analyze.analyze, plan.icc, plan.kappa), "Error")
     sys.exit(_USER_ERROR)

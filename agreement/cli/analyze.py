@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import agreement as ag
-from agreement.cli.options import items, lists_by_score, numbers, option, words_by_score
+from agreement.cli.options import RENAMED, items, lists_by_score, numbers, option, words_by_score
 from agreement.cli.terminal import progress_bar, tell
 from agreement.errors import DataError
 
@@ -158,14 +158,11 @@ def analyze(
         "types": types and words_by_score("--type", types),
         "categories": categories and lists_by_score("--categories", categories),
         "compare": compare and items(compare),
-        "covariates": covariate,
-        "n_resamples": resamples,
-        "random_state": seed,
-        "n_jobs": jobs,
         "acceptable": acceptable and numbers("--acceptable", acceptable),
         "at": at and numbers("--at", at),
     }
     options = {name: given[name] for name in _PASSED_ON if name in given}
+    options |= {name: given[flag] for name, flag in RENAMED.items() if flag in given}
     options |= {name: value for name, value in parsed.items() if value is not None}
     if weights and "," in weights:
         options["weights"] = [numbers("--weights", row) for row in weights.split(";")]

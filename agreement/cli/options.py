@@ -1,6 +1,7 @@
 """Declaring options, and parsing those that hold lists or a value for each score."""
 
 import csv
+import inspect
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,9 +14,28 @@ from agreement.errors import DataError
 _NAMED_LIST = re.compile(r"([^,=]*[^,=<>])=(.*)", re.DOTALL)
 _NAMED_WORD = re.compile(r"(.+)=(.*)", re.DOTALL)
 
+# A quoted name, which is the user's and stays as it is, or a word with any value that Python would give it.
+_QUOTED_OR_OPTION = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*")|\b([a-z_]+)\b(?:=(True|'[^']*'|"[^"]*"))?""")
+
+#: The options of `analyze` that have another name in Python.
+RENAMED = {"n_resamples": "resamples", "random_state": "seed", "n_jobs": "jobs", "covariates": "covariate"}
+
 
 def option(panel: str, help: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel)
+
+
+def with_flags(message: str, *commands: Callable[..., None]) -> str:
+    """A message in the command line's terms: `n_jobs` becomes --jobs, and `model="one-way"` --model one-way."""
+    known = {name for command in commands for name in inspect.signature(command).parameters}
+
+    def as_flag(found: re.Match[str]) -> str:
+        name, value = RENAMED.get(found[1], found[1]), found[2]
+        if name not in known or not (value or "_" in found[1]):
+            return found[0]
+        return f"--{name.replace('_', '-')}" + ("" if value in (None, "True") else f" {value[1:-1]}")
+
+    return _QUOTED_OR_OPTION.sub(as_flag, message)
 
 
 def items(text: str) -> list[str]:
