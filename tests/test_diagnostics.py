@@ -203,3 +203,15 @@ def test_intervals_cover_the_true_traits():
 def test_disputed_ratings_keep_their_digits():
     table = 1_234_560 + np.array([[1, 9], [2, 2], [3, 3]])
     assert list(ag.diagnose(table).disputed_["ratings"]) == ["0: 1234561, 1: 1234569"]
+
+
+def test_text_on_a_scale_is_nominal_with_a_note_until_declared_ordinal():
+    scale = ["poor", "fair", "good"]
+    table = pd.DataFrame(np.array(scale)[np.random.default_rng(0).integers(3, size=(30, 3))])
+    assert 'types="ordinal"' in ag.diagnose(table, categories=scale, interval=None).notes_[0]
+    declared = ag.diagnose(table, categories=scale, types="ordinal", interval=None)
+    typed = ag.diagnose(table.astype(pd.CategoricalDtype(scale, ordered=True)), interval=None)
+    pd.testing.assert_frame_equal(declared.tidy(), typed.tidy())
+    assert declared.notes_ == typed.notes_
+    with pytest.raises(ag.DataError, match="have no order"):
+        ag.diagnose(table, types="ordinal")

@@ -156,7 +156,7 @@ def _difference(
         settings={"variable": " - ".join(names), "parts": parts} | ({"reml": any(reml)} if reml else {}),
         details={"Direction": " minus ".join(sides), "Subjects": design},
         notes=pairing.notes,
-        method=f"{sides[0]} was compared with {sides[1]}, on {design}.",
+        method=f"The coefficients were compared on {design}.",
         statistic_name="t",
     )
     if not math.isfinite(difference):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agreement.data.columns import find_column, folded
+from agreement.data.columns import as_list, find_column, folded
 from agreement.errors import DataError, counted, listing
 
 _MADE_UP_SUBJECT = "subject"
@@ -67,13 +67,6 @@ def wide_to_long(
     if "types" in frame.attrs:
         long.attrs["types"] = _long_types(frame.attrs["types"], sources, subjects + kept)
     return long
-
-
-def as_list(names: Any) -> list[Any]:
-    """An option that takes none, one or several names."""
-    if names is None:
-        return []
-    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def repeated(names: Iterable[Hashable]) -> list[Hashable]:

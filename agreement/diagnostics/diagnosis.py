@@ -12,21 +12,20 @@ import pandas as pd
 from agreement import limits
 from agreement.base import Estimator, draw_seed
 from agreement.bootstrap import Kernel, keyed
+from agreement.data.layout import as_ratings
 from agreement.data.ratings import Ratings
+from agreement.data.scores import KINDS, Kind
 from agreement.diagnostics.flags import Flags, Rules
 from agreement.diagnostics.tables import supporting_tables
 from agreement.diagnostics.traits import RaterTraits, is_nominal
-from agreement.errors import DataError, check_between
+from agreement.errors import DataError, check_between, check_choice
 from agreement.estimators.icc import ICC
 from agreement.estimators.kappa import Kappa
 from agreement.numerics.arrays import Floats
 from agreement.result import Estimate, Key, Result, Term
 
-RATERS = limits.PAIRED_CONDITIONS._replace(what="raters for a diagnosis")
-RATING_PAIRS = limits.Limit("pairs of ratings of one subject for a diagnosis", 20_000_000)
-RATER_CATEGORIES = limits.Limit("raters times categories for a diagnosis", 10_000)
-
 _OVERALL: Key = "coefficient", ""
+_ORDER_UNUSED = 'The categories were taken as nominal. If their order is a scale, give diagnose types="ordinal".'
 _MIN_SEVERITY = {False: 0.3, True: 0.25}
 _MEANINGS = {
     False: {
@@ -91,10 +90,11 @@ class RaterDiagnosis(Estimator):
 
     def select(self, ratings: Ratings) -> Ratings:
         ratings = super().select(ratings)
-        RATERS.check(ratings.n_conditions, "Diagnose the raters with the most ratings, or one group at a time.")
-        RATING_PAIRS.check(ratings.weights[0] @ (ratings.per_subject * (ratings.per_subject - 1) / 2))
+        advice = "Diagnose the raters with the most ratings, or one group at a time."
+        limits.DIAGNOSED_RATERS.check(ratings.n_conditions, advice)
+        limits.DIAGNOSED_PAIRS.check(ratings.weights[0] @ (ratings.per_subject * (ratings.per_subject - 1) / 2))
         if ratings.kind != "continuous":
-            RATER_CATEGORIES.check(ratings.n_conditions * len(ratings.categories().labels))
+            limits.DIAGNOSED_CATEGORIES.check(ratings.n_conditions * len(ratings.categories().labels))
         return ratings
 
     def resample_cost(self, ratings: Ratings) -> int:
@@ -129,6 +129,7 @@ class RaterDiagnosis(Estimator):
         flags = Flags(ratings, traits, rules)
         tables = flags.tables([row.estimate for row in coefficients]) | supporting_tables(ratings)
         homogeneity = ("mcnemar1947", "stuart1955", "bhapkar1966") * ("homogeneity" in tables)
+        has_unused_order = traits.nominal and ratings.ordered and ratings.labels is not None and len(ratings.labels) > 2
         without = term._replace(label=f"{term.label} without", alias="")
         return self.make_result(
             [*coefficients, *flags.rows()],
@@ -144,7 +145,7 @@ class RaterDiagnosis(Estimator):
                 "typical_noise": float(np.median(flags.noise.estimate)),
             },
             tables=tables,
-            notes=(*flags.notes(), *_notes_on_coefficients(term.label, fits)),
+            notes=(*[_ORDER_UNUSED] * has_unused_order, *flags.notes(), *_notes_on_coefficients(term.label, fits)),
             method=(
                 "Each rater's severity was its least-squares effect about the median rater, and its noise came from "
                 f"its differences from the other raters, with jackknife tests. Raters were flagged at {rules}."
@@ -187,12 +188,19 @@ def diagnose(
     condition: Hashable = None,
     score: Hashable = None,
     wide: Sequence[Hashable] | None = None,
+    types: Kind | None = None,
     **options: Any,
 ) -> RaterDiagnosis:
-    """Find the raters, categories and subjects behind a lack of agreement: `RaterDiagnosis(**options).fit(...)`."""
-    return (
-        RaterDiagnosis().set_params(**options).fit(data, subject=subject, condition=condition, score=score, wide=wide)
+    """Find the raters, categories and subjects behind a lack of agreement: `RaterDiagnosis(**options).fit(...)`.
+
+    `types` declares the score "continuous", "ordinal" or "categorical", as in `analyze`.
+    """
+    check_choice("types", types, (None, *KINDS))
+    diagnosis = RaterDiagnosis().set_params(**options)
+    ratings = as_ratings(
+        data, subject=subject, condition=condition, score=score, wide=wide, categories=diagnosis.categories
     )
+    return diagnosis.fit(replace(ratings, kind=types or ratings.kind))
 
 
 def _coefficient_row(key: Key, fit: Result | DataError) -> Estimate:

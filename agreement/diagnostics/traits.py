@@ -36,7 +36,7 @@ def is_nominal(ratings: Ratings) -> bool:
 
 def scale_values(ratings: Ratings) -> Floats:
     """Each rating's place on a continuous or ordinal scale."""
-    return ratings.numbers() if ratings.kind == "continuous" else ratings.positions()[ratings.scale.codes]
+    return ratings.numbers() if ratings.kind == "continuous" else ratings.places()
 
 
 class RaterTraits:

@@ -9,14 +9,12 @@ import numpy as np
 from scipy import special
 
 from agreement.errors import DataError, check_between, check_numbers, check_whole
-from agreement.limits import Limit
+from agreement.limits import PLANNED_PATTERNS, PLANNED_RATERS
 from agreement.numerics.arrays import Codes, Floats
 from agreement.numerics.categorical import ChanceCorrected, ConditionChance, Panel, PooledChance
 from agreement.numerics.distributions import z_critical
 from agreement.planning.plan import Goals, Plan, check_minimum
 
-RATERS = Limit("raters for a plan of kappa", 100)
-PATTERNS = Limit("ways for the raters to divide among the categories", 10_000)
 _STEP = 1e-6
 
 
@@ -53,10 +51,10 @@ def kappa(
     goals.check(widest=1)
     check_between("The expected kappa", expected, 0, 1)
     check_whole("raters", raters, 2)
-    RATERS.check(raters)
+    PLANNED_RATERS.check(raters)
     check_minimum(minimum, expected, alpha)
     shares = _shares(prevalence)
-    PATTERNS.check(math.comb(len(shares) + raters - 1, raters), "Merge rare categories.")
+    PLANNED_PATTERNS.check(math.comb(len(shares) + raters - 1, raters), "Merge rare categories.")
     assumed = f"κ {expected:g}, {raters} raters, category shares {', '.join(f'{share:.3g}' for share in shares)}"
     population: _Population = _Population(shares, int(raters))
     if second_prevalence is not None:

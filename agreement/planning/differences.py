@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from agreement.errors import DataError, check_between, check_choice
+from agreement.errors import DataError, check_between, check_choice, percent
 from agreement.numerics.differences import Spread, limit_margins
 from agreement.numerics.distributions import z_critical
 from agreement.planning.plan import Goals, Plan
@@ -56,7 +56,7 @@ def limits(
         check_between("acceptable", acceptable, 0, math.inf)
         if acceptable <= abs(prospect.expected):
             raise DataError(f"The true limit, {prospect.expected:.4g}, is not within the acceptable ±{acceptable:g}.")
-    assumed = f"normal differences with mean {bias:g} and SD {sd:g}; limits for {100 * coverage:g}% of them"
+    assumed = f"normal differences with mean {bias:g} and SD {sd:g}; limits for {percent(coverage)} of them"
     name = f"the {'lower' if bias < 0 else 'upper'} limit of agreement"
     return goals.plan(prospect, name, {"Assumed": assumed, "Interval": interval}, "that both limits are within ±{:g}")
 

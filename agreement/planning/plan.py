@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from agreement.errors import DataError, check_between, check_whole
-from agreement.limits import Limit
+from agreement.errors import DataError, check_between, check_whole, percent
+from agreement.limits import PLANNED_SUBJECTS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SUBJECTS = Limit("subjects to plan for", 10_000_000)
 _FEWEST_SUBJECTS = 3
 _USUAL_POWER = 0.8
 _FEW_SUBJECTS = 30
@@ -68,7 +67,7 @@ class Plan:
         expected, low, high, width = (f"{x:.{digits}f}" for x in (self.expected, self.ci_low, self.ci_high, self.width))
         lines = {
             **self.assumptions,
-            "Expected": f"{expected}, {100 * self.confidence:g}% CI {low} to {high} (width {width})",
+            "Expected": f"{expected}, {percent(self.confidence)} CI {low} to {high} (width {width})",
         }
         if self.assurance is not None:
             lines["Assurance"] = f"{self.assurance:.1%} that the width is at most {self.target_width:g}"
@@ -114,7 +113,7 @@ class Goals(NamedTuple):
             check_between("width", self.width, 0, widest)
         if self.subjects is not None:
             check_whole("subjects", self.subjects, _FEWEST_SUBJECTS)
-            SUBJECTS.check(self.subjects)
+            PLANNED_SUBJECTS.check(self.subjects)
         for name, chance, partner, given in (
             ("assurance", self.assurance, "width", self.width),
             ("power", self.power, self.bound_name, self.bound),
@@ -140,9 +139,11 @@ class Goals(NamedTuple):
             )
         if bound is not None:
             tests[f"a power of {power:g}"] = lambda n: prospect.power(n, bound) >= power
-        sizes = {goal: fewest(test, _FEWEST_SUBJECTS, SUBJECTS.most) for goal, test in tests.items()}
+        sizes = {goal: fewest(test, _FEWEST_SUBJECTS, PLANNED_SUBJECTS.most) for goal, test in tests.items()}
         if missed := [goal for goal, n in sizes.items() if n is None]:
-            raise DataError(f"No number of subjects up to {SUBJECTS.most:,} gives {missed[0]}. {advice}".strip())
+            raise DataError(
+                f"No number of subjects up to {PLANNED_SUBJECTS.most:,} gives {missed[0]}. {advice}".strip()
+            )
         return max(n for n in sizes.values() if n)
 
     def plan(

@@ -7,7 +7,7 @@ from agreement.bands import Bands
 from agreement.bootstrap import BOOTSTRAPS
 from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS
-from agreement.errors import counted
+from agreement.errors import counted, percent
 from agreement.report import numbers
 from agreement.report.bibliography import citation, sources
 from agreement.report.scope import Reported, results_of
@@ -126,10 +126,6 @@ def _method(result: Result) -> str:
     elif "Weights" in details and "similarity" in result.settings:
         weights = _WEIGHTS.get(details["Weights"], f"with {details['Weights']} weights")
         text = f"Agreement beyond chance was measured with {result.title}, {weights}"
-    elif result.estimator == "Comparison":
-        # The first sentence names the two coefficients, which the results do too.
-        how = result.method.partition(f"{details['Subjects']}.")[2]
-        text = f"The coefficients were compared on {details['Subjects']}.{how}"
     elif result.estimator == "Correlation":
         text = f"{result.title} described consistency, not agreement"
     elif result.estimator == "BlandAltman":
@@ -166,7 +162,7 @@ def _has_every_rating(ratings: Ratings) -> bool:
 
 def _intervals(results: Sequence[Result]) -> Iterator[str]:
     if methods := interval_methods((result, row) for result in results for row in _reported_rows(result)):
-        levels = series(list(dict.fromkeys(numbers.percent(result.confidence) for result in results)))
+        levels = series(list(dict.fromkeys(percent(result.confidence) for result in results)))
         yield f"Confidence intervals (CIs) were at the {levels} level ({methods})."
     for method, seed, n, unit in dict.fromkeys(result.resampling[:4] for result in results if result.resampling):
         name = interval_name(method) + citation(BOOTSTRAPS.get(method, ("", ()))[1])

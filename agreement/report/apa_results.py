@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from agreement.errors import counted
+from agreement.errors import counted, percent
 from agreement.report import numbers
 from agreement.report.scope import Reported
-from agreement.report.tables import columns_of, decimals_of, is_coefficient, second_intervals, statistic
+from agreement.report.tables import decimals_of, is_coefficient, second_intervals, statistic
 from agreement.report.wording import MOST_NAMES, interval_name, label, scale_name, series, uncapitalised
 from agreement.result import Estimate, Result
 from agreement.study.findings import Score
@@ -44,7 +44,7 @@ def _score(score: Score) -> Iterator[str]:
 
 
 def _descriptives(score: Score) -> Iterator[str]:
-    table = columns_of(score.checks.tables["descriptives"])
+    table = score.checks.tables["descriptives"].data()
     if len(table["condition"]) <= MOST_NAMES:
         shown = partial(numbers.apa_number, decimals=numbers.decimals_for(table["sd"], digits=2))
         rows = zip(table["condition"], table["mean"], table["sd"], strict=True)
@@ -61,7 +61,7 @@ def _figure(result: Result, row: Estimate, *, test: bool = True, brief: bool = F
     shown = partial(numbers.apa_number, decimals=decimals_of(term, row, digits=2), bounded=is_coefficient(term))
     parts = [] if brief else [shown(row.estimate)]
     if not (math.isnan(row.ci_low) or math.isnan(row.ci_high)):
-        parts.append(f"{numbers.percent(result.confidence)} CI [{shown(row.ci_low)}, {shown(row.ci_high)}]")
+        parts.append(f"{percent(result.confidence)} CI [{shown(row.ci_low)}, {shown(row.ci_high)}]")
     if test and not math.isnan(row.p_value):
         # Papers give Spearman's ρ its p alone.
         found = "" if result.statistic_name == "S" else statistic(result, row, partial(numbers.apa_number, decimals=3))
@@ -121,12 +121,12 @@ def _measurement_error(result: Result) -> Iterator[str]:
         change = result.row("mean_change")
         yield f"The mean change ({change.comparison}) was {figure('mean_change')}, n = {numbers.count(change.n)}."
     yield (
-        f"In the score's units, the SEM was {figure('sem')}, and the SDC at {numbers.percent(result.confidence)} "
+        f"In the score's units, the SEM was {figure('sem')}, and the SDC at {percent(result.confidence)} "
         f"confidence was {figure('sdc')}, n = {numbers.count(result.row().n)}."
     )
     yield f"From the pooled SD, the SEM was {alone('sem_pooled_sd')} and the SDC {alone('sdc_pooled_sd')}."
     if paired and result.row("sdc_residual").estimate > 0:
-        beyond = len(columns_of(result.tables["beyond_threshold"])["subject"])
+        beyond = len(result.tables["beyond_threshold"].data()["subject"])
         yield (
             f"The residual SEM, which leaves out the mean change, was {alone('sem_residual')}, so a subject's change "
             f"exceeds measurement error if it is more than {alone('sdc_residual')} from the mean change; "
@@ -135,7 +135,7 @@ def _measurement_error(result: Result) -> Iterator[str]:
 
 
 def _bland_altman(result: Result) -> Iterator[str]:
-    counts, rows = columns_of(result.tables["counts"]), {row.key: row for row in result.estimates}
+    counts, rows = result.tables["counts"].data(), {row.key: row for row in result.estimates}
     bias = "geometric mean ratio" if result.options["log"] else "bias"
     unit = ", as a percentage of the mean," * result.options["percentage"]
     unit += " at the average level of the score" * (result.options["limits"] == "regression")
@@ -152,7 +152,7 @@ def _bland_altman(result: Result) -> Iterator[str]:
     if len(pairs) > MOST_NAMES:
         yield f"The tables give {counted(len(pairs) - MOST_NAMES, 'further comparison')}."
     if table := result.tables.get("acceptability"):
-        found = columns_of(table)
+        found = table.data()
         verdicts = [f"for {pair} was {verdict}" for pair, verdict in zip(*found.values(), strict=True)]
         yield f"{table.title}, agreement {series(verdicts, MOST_NAMES)}."
 
@@ -183,7 +183,7 @@ def _comparison(result: Result) -> Iterator[str]:
 
 
 def _diagnosis(result: Result) -> Iterator[str]:
-    flagged = columns_of(result.tables["flags"])
+    flagged = result.tables["flags"].data()
     found = [f"{rater} {reason}" for rater, reason in zip(flagged["rater"], flagged["reason"], strict=True)]
     if not found:
         tested = any(not math.isnan(row.p_value) for row in result.estimates)

@@ -6,7 +6,7 @@ from itertools import groupby
 from agreement.data.scores import KINDS
 from agreement.report import numbers
 from agreement.report.document import Block, Grid, Prose, Row
-from agreement.report.tables import columns_of, supporting_grids
+from agreement.report.tables import supporting_grids
 from agreement.report.wording import MOST_NAMES, series
 from agreement.result import Table
 from agreement.study.findings import Score
@@ -36,13 +36,13 @@ def _directions(tables: Sequence[tuple[str, Table]]) -> Iterator[Grid]:
     for title, run in groupby(tables, lambda pair: pair[1].title):
         rows = []
         for name, table in run:
-            pairs = zip(columns_of(table)["subjects"], columns_of(table)["share"], strict=True)
+            pairs = zip(table.data()["subjects"], table.data()["share"], strict=True)
             rows.append(Row([name, *(f"{numbers.count(n)} ({share:.0%})" for n, share in pairs)]))
         yield Grid(title, ["Score", "Up", "Same", "Down"], "lrrr", rows)
 
 
 def _trends(tables: Sequence[tuple[str, Table]]) -> Iterator[Grid]:
-    found = [(name, columns_of(table)) for name, table in tables]
+    found = [(name, table.data()) for name, table in tables]
     rows = [Row([name, numbers.number(of["rho"][0], 3), numbers.p_value(of["p_value"][0])]) for name, of in found]
     yield Grid(tables[0][1].title, ["Score", "ρ", "p"], "lrr", rows)
 

@@ -13,7 +13,6 @@ import pandas as pd
 from agreement import __version__
 from agreement.report.document import clean
 from agreement.report.scope import Reported, results_of
-from agreement.report.tables import columns_of
 from agreement.result import Estimate, Result, Table
 from agreement.study.findings import Score, Study
 
@@ -99,7 +98,7 @@ def _fit(result: Result) -> dict[str, Any]:
 
 
 def _records(table: Table) -> list[dict[Any, Any]]:
-    columns = columns_of(table)
+    columns = table.data()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

@@ -55,11 +55,6 @@ def p_value(p: float) -> str:
     return f"{p:.3f}" if p >= 0.001 else f"{p:.1e}" if p > 0 else "<1e-300"
 
 
-def percent(share: float) -> str:
-    """A level as a percentage, as in "95%" or "99.9%"."""
-    return f"{100 * share:.10g}%"
-
-
 def apa_number(value: float, decimals: int | None = None, *, bounded: bool = False) -> str:
     """APA style has a true minus sign, and no leading zero on a number that cannot exceed 1."""
     text = number(value, decimals)

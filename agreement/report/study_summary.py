@@ -15,7 +15,6 @@ from agreement.report.document import Block, Facts, Grid, Notes, Row, Section, g
 from agreement.report.result_summary import bootstrap_in_words, other_names
 from agreement.report.tables import (
     Excerpt,
-    columns_of,
     estimates_grid,
     figures,
     figures_under,
@@ -219,7 +218,7 @@ def _changed_subjects(found: Found) -> Grid:
     rows, title, footnote = [], "", ""
     for score, result in found:
         table = result.tables["beyond_threshold"]
-        title, columns = table.title, columns_of(table)
+        title, columns = table.title, table.data()
         decimals = numbers.decimals_for(columns["change"])
         pairs = zip(columns["subject"], columns["change"], strict=True)
         named = [f"{subject} ({numbers.number(change, decimals)})" for subject, change in pairs]

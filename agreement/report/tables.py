@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from agreement.errors import counted
+from agreement.errors import counted, percent
 from agreement.report import numbers
 from agreement.report.document import Grid, Row, grid
 from agreement.report.wording import compared, interval_methods, interval_name, label
@@ -69,7 +69,7 @@ def figures_under(confidence: float, result: Result, row: Estimate) -> tuple[str
     """`figures`, with the interval's level if it is not the one that heads the column."""
     estimate, interval = figures(result.terms[row.term], row)
     differs = interval and result.confidence != confidence
-    return estimate, f"{interval} ({numbers.percent(result.confidence)})" if differs else interval
+    return estimate, f"{interval} ({percent(result.confidence)})" if differs else interval
 
 
 def statistic(result: Result, row: Estimate, number: Callable[[float], str] = numbers.number) -> str:
@@ -84,7 +84,7 @@ def second_intervals(result: Result) -> dict[str, Estimate]:
     """The absolute-agreement ICCs with the interval that is always shown beside McGraw and Wong's."""
     if "agreement_intervals" not in result.tables:
         return {}
-    columns = columns_of(result.tables["agreement_intervals"])
+    columns = result.tables["agreement_intervals"].data()
     method = "mls" if "mls_low" in columns else "fixed"
     return {
         term: Estimate(term, estimate=estimate, ci_low=low, ci_high=high, interval=method)
@@ -96,7 +96,7 @@ def second_intervals(result: Result) -> dict[str, Estimate]:
 
 
 def interval_header(confidence: float) -> str:
-    return f"{numbers.percent(confidence)} CI"
+    return f"{percent(confidence)} CI"
 
 
 def estimates_grid(excerpts: Sequence[Excerpt], *, readings: bool = False, footnote: str = "") -> Grid:
@@ -136,14 +136,9 @@ def _estimate_rows(excerpt: Excerpt, confidence: float, *, readings: bool) -> It
         yield heading, _more(len(excerpt.rows) - MOST_ESTIMATES, len(cells))
 
 
-def columns_of(table: Table) -> Columns:
-    """A table's columns, without the cost of a DataFrame."""
-    return table.columns() if callable(table.columns) else table.columns
-
-
 def supporting_grids(tables: Iterable[tuple[str, Table]], source: str) -> list[Grid]:
     """Tables under their headings, stacked while they have the same columns. `source` says where all rows are."""
-    found = [(heading, table.title, columns_of(table)) for heading, table in tables]
+    found = [(heading, table.title, table.data()) for heading, table in tables]
     return [
         _stacked(title, names, [(heading, columns) for heading, _, columns in run], source)
         for (title, names), run in groupby(found, lambda each: (each[1], tuple(each[2])))

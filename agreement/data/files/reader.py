@@ -7,10 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from agreement.data.columns import find_column
+from agreement.data.columns import as_list, find_column
 from agreement.data.files.findings import Findings
 from agreement.data.files.missing import MissingCodes
-from agreement.data.reshape import as_list
 from agreement.errors import DataError, check_choice
 from agreement.limits import FILE_BYTES
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
-from agreement.errors import DataError
-from agreement.report.numbers import percent
+from agreement.errors import DataError, percent
 from agreement.report.page.pictures import Picture, picture
 from agreement.report.plots.bland_altman import comparisons
 from agreement.report.plots.lettering import plain
-from agreement.report.tables import columns_of
 from agreement.result import Result
 from agreement.study import Score, Study
 
@@ -120,7 +118,7 @@ def _of_kind(section: str, result: Result, kind: str) -> Iterator[Wanted]:
         yield Wanted(section, result, kind)
         return
     # Every comparison's plot reads these tables, so they are made once.
-    tables = {name: table._replace(columns=cache(partial(columns_of, table))) for name, table in result.tables.items()}
+    tables = {name: table._replace(columns=cache(table.data)) for name, table in result.tables.items()}
     result = replace(result, tables=tables)
     for turn, comparison in enumerate(comparisons(result)):
         yield Wanted(section, result, kind, comparison, turn)

@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from agreement.errors import DataError, check_choice
+from agreement.errors import DataError, check_choice, percent
 from agreement.planning import Plan
 from agreement.report.plots import style
 
@@ -22,7 +22,7 @@ def plot_widths(plan: Plan, ax: Axes | None = None) -> Axes:
     ax.vlines(plan.subjects, 0, plan.width, color=style.VERMILION, linestyle=":", linewidth=0.9)
     ax.plot([plan.subjects], [plan.width], "o", color=style.VERMILION, label=", ".join(marked))
     ax.set(xlim=(0, None), ylim=(0, None))
-    width = f"Width of the {100 * plan.confidence:g}% interval"
+    width = f"Width of the {percent(plan.confidence)} interval"
     style.name_axes(ax, f"Precision of {plan.coefficient}", "Subjects", width)
     style.legend(ax, "upper right")
     return ax

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import special
 
-from agreement.report.numbers import apa_number, percent
+from agreement.errors import percent
+from agreement.report.numbers import apa_number
 from agreement.report.plots import style
 from agreement.result import Result
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from agreement.report.document import Facts, Grid, Notes, Prose
 from agreement.report.scope import results_of
 from agreement.report.summary import Summary, summarize
-from agreement.report.tables import columns_of
 from agreement.report.workbook.audit import write_audits
 from agreement.report.workbook.sheets import Book, Sheet
 from agreement.result import Result, Table
@@ -56,7 +55,7 @@ def _supporting_tables(x: Result | Study, results: Sequence[Result]) -> Iterator
 
 def _write_tables(sheet: Sheet, listed: Sequence[Found], room: int) -> int:
     """Stack tables, under one header while their columns are the same. Long ones share the `room` that is left."""
-    with_columns = ((found, columns_of(found.table)) for found in listed)
+    with_columns = ((found, found.table.data()) for found in listed)
     for (title, names), run in groupby(with_columns, lambda pair: (pair[0].table.title, tuple(pair[1]))):
         sheet.line([title], "heading")
         for at, (found, columns) in enumerate(run):
