@@ -26,6 +26,7 @@ from agreement.result import Estimate, Key, Result, Term
 
 _OVERALL: Key = "coefficient", ""
 _ORDER_UNUSED = 'The categories were taken as nominal. If their order is a scale, give diagnose types="ordinal".'
+_UNCORRECTED = "an estimate's p is for that rater alone; the table of raters has the corrected ones"
 _MIN_SEVERITY = {False: 0.3, True: 0.25}
 _MEANINGS = {
     False: {
@@ -134,7 +135,7 @@ class RaterDiagnosis(Estimator):
         return self.make_result(
             [*coefficients, *flags.rows()],
             terms={**self.terms, "coefficient": term, "without": without},
-            details=_MEANINGS[traits.nominal] | {"Flagged at": str(rules)},
+            details=_MEANINGS[traits.nominal] | {"Flagged at": str(rules), "Tests": _UNCORRECTED},
             settings={
                 "nominal": traits.nominal,
                 "panel": whole,
@@ -147,8 +148,10 @@ class RaterDiagnosis(Estimator):
             tables=tables,
             notes=(*[_ORDER_UNUSED] * has_unused_order, *flags.notes(), *_notes_on_coefficients(term.label, fits)),
             method=(
-                "Each rater's severity was its least-squares effect about the median rater, and its noise came from "
-                f"its differences from the other raters, with jackknife tests. Raters were flagged at {rules}."
+                f"Raters were flagged at {rules}. The diagnosis rested on the panel's {term.label}, "
+                f"{'tests of marginal homogeneity, ' if homogeneity else ''}and jackknife tests of each rater's "
+                "severity, its least-squares effect about the median rater, and of its noise, from its differences "
+                "from the other raters."
             ),
             references=("grubbs1948", *["pontius2011"] * traits.nominal, *homogeneity, *whole.references),
             statistic_name="t",

@@ -182,8 +182,9 @@ class BlandAltman(Estimator):
             tables=self._tables(ratings, comparisons, fits),
             notes=tuple(notes),
             method=(
-                f"The Bland-Altman analysis used {scale} ({direction}), with {_DESIGNS[rules.design]}. "
-                f"Its limits of agreement were {limits}."
+                f"To judge whether the conditions are interchangeable, a Bland-Altman analysis used {scale} "
+                f"({direction}), with {_DESIGNS[rules.design]}. The limits of agreement were "
+                f"{limits.replace('regression', 'regression-based').replace('components', 'component-based')}."
             ),
             references=self.citations + ("bland2007",) * (rules.design != "pairs") + ("zou2013",) * (method == "mover"),
             statistic_name="t",

@@ -25,6 +25,7 @@ AGREEMENT_TERMS = {
     # Evenly used categories put chance agreement at its minimum, where no bootstrap interval can cover it.
     "chance_agreement": Term("Chance agreement", 0, 1, has_interval=False),
 }
+_WEIGHTINGS = {"none": "without weights", "custom matrix": "with a custom matrix of weights"}
 _POWERS = {"linear": 1, "quadratic": 2}
 _MOST_CATEGORIES_SHOWN = 12
 _GLANCE = 20_000  # ratings enough to find a shared label, if there is one to speak of
@@ -129,6 +130,7 @@ class ChanceCorrectedEstimator(CategoricalEstimator):
         labels = {headline.term: name}
         if self.weights is not None:
             labels |= {"observed_agreement": "Weighted agreement", "chance_agreement": "Weighted chance agreement"}
+        weighting = _WEIGHTINGS.get(self._weights_in_words, f"with {self._weights_in_words} weights")
         return self.make_result(
             [headline, *rest],
             title=name,
@@ -137,7 +139,7 @@ class ChanceCorrectedEstimator(CategoricalEstimator):
             settings={"similarity": self.similarity(ratings), "categories": tuple(ratings.scale.labels)},
             tables=category_tables(ratings),
             notes=notes,
-            method=f"Agreement beyond chance was measured with {name} (weights: {self._weights_in_words}).",
+            method=f"Agreement beyond chance was measured with {name}, {weighting}.",
         )
 
     def similarity(self, ratings: Ratings) -> Floats:

@@ -74,7 +74,7 @@ class Correlation(Estimator):
             title=label,
             terms={"r": self.terms["r"]._replace(label=label)},
             notes=tuple(notes),
-            method=f"{label} described consistency between the two conditions.",
+            method=f"{label} described consistency, not agreement.",
             references=("bonett2000", "best1975") if spearman else (),
             statistic_name="S" if spearman else "t",
         )

@@ -249,7 +249,7 @@ class ICC(VarianceEstimator):
             settings={"form": self.form, "reml": parts.reml, "two_way": parts.two_way is not None},
             tables=made | tables,
             notes=tuple(notes),
-            method=f"The intraclass correlation was {self._headline} ({self._in_words}), from {estimation}.",
+            method=f"Reliability was measured with the intraclass correlation {self._headline}: {self._in_words}.",
             references=self.citations + cited,
             statistic_name="F",
             model=model,

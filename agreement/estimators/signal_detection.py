@@ -18,10 +18,11 @@ from agreement.numerics.arrays import Floats
 from agreement.result import Result, Table, Term
 from agreement.smoothing import Smoothing
 
+# Each correction in a summary, and in a methods section.
 _CORRECTIONS = {
-    "log-linear": "log-linear (0.5 added to every count)",
-    "extremes": "rates of 0 and 1 moved by half a trial",
-    None: "none",
+    "log-linear": ("log-linear (0.5 added to every count)", "the log-linear correction for extreme rates"),
+    "extremes": ("rates of 0 and 1 moved by half a trial",) * 2,
+    None: ("none", "no correction for extreme rates"),
 }
 
 
@@ -99,7 +100,7 @@ class SignalDetection(Estimator):
         rows = self.point_estimates(self.kernel(ratings), ratings)
         truth, signal = self._roles(ratings)
         state, response = str(ratings.conditions[truth]), str(ratings.conditions[1 - truth])
-        present, correction = str(ratings.scale.labels[signal]), _CORRECTIONS[self.correction]
+        present, (correction, in_prose) = str(ratings.scale.labels[signal]), _CORRECTIONS[self.correction]
         counts = (ratings.weights @ self._cells(ratings))[0].astype(int)
         outcomes = ["hits", "misses", "false_alarms", "correct_rejections"]
         return self.make_result(
@@ -109,8 +110,8 @@ class SignalDetection(Estimator):
             tables={"counts": Table("Counts", {"outcome": outcomes, "count": counts})},
             notes=self._undefined_notes([row.term for row in rows if math.isnan(row.estimate)]),
             method=(
-                f"For signal detection, {state} was the true state, {response} the response and {present} the "
-                f"signal. The correction for extreme rates in d′, c and β was: {correction}."
+                f"A signal-detection analysis took {state} as the true state, {response} as the response and "
+                f"{present} as the signal, with {in_prose}."
             ),
             references=self.citations + ("hautus1995",) * (self.correction == "log-linear"),
         )

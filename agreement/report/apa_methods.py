@@ -33,12 +33,6 @@ _NAMED_INTERVALS = {
     "PassingBablok": ("slope", "intercept", "bias"),
 }
 _ESTIMATION = {False: "from ANOVA mean squares", True: "by restricted maximum likelihood"}
-_CORRECTIONS = {
-    "log-linear": "the log-linear correction for extreme rates",
-    "extremes": "rates of 0 and 1 moved by half a trial",
-    None: "no correction for extreme rates",
-}
-_WEIGHTS = {"none": "without weights", "custom matrix": "with a custom matrix of weights"}
 
 
 def methods_paragraph(reported: Reported) -> str:
@@ -82,7 +76,7 @@ def _methods(results: Sequence[Result]) -> Iterator[str]:
     for text, users in served.items():
         keys = {key for result in users for key in result.references} - _BOOTSTRAP_SOURCES
         scope = _scope(list(dict.fromkeys(result.variable for result in users)), kinds) if len(results) > 1 else ""
-        by_scope.setdefault(scope, []).append(f"{text.removesuffix('.')}{citation(keys)}.")
+        by_scope.setdefault(scope, []).append(f"{text}{citation(keys)}.")
     yield from by_scope.pop("")
     for scope, (first, *rest) in by_scope.items():
         yield from (f"For {scope}, {uncapitalised(first)}", *rest)
@@ -112,30 +106,12 @@ def _estimation(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _method(result: Result) -> str:
-    details, text = result.details, result.method or f"We estimated {result.title}."
-    if result.estimator == "ICC" and "Test" in details:
-        null = result.options.get("null")
-        tested = f", tested against {numbers.apa_preset(null)}" if null else ""
-        model = details["Model"]
-        text = f"Reliability was measured with the intraclass correlation {result.headline}: {model}{tested}"
-    elif result.estimator == "SignalDetection":
-        text = (
-            f"A signal-detection analysis took {details['True state']} as the true state, {details['Response']} as "
-            f"the response and {details['Signal']} as the signal, with {_CORRECTIONS[result.options['correction']]}"
-        )
-    elif "Weights" in details and "similarity" in result.settings:
-        weights = _WEIGHTS.get(details["Weights"], f"with {details['Weights']} weights")
-        text = f"Agreement beyond chance was measured with {result.title}, {weights}"
-    elif result.estimator == "Correlation":
-        text = f"{result.title} described consistency, not agreement"
-    elif result.estimator == "BlandAltman":
-        limits = details["Limits"].replace("regression", "regression-based").replace("components", "component-based")
-        text = (
-            f"To judge whether the conditions are interchangeable, a Bland-Altman analysis used {details['Scale']} "
-            f"({details['Direction']}), with {details['Design']}. The limits of agreement were {limits}"
-        )
-    if convention := details.get("Convention"):
-        text = f"{text.removesuffix('.')}, following the conventions of the R package {convention}"
+    """The estimator's own sentences, without the last full stop, so that a citation can follow."""
+    text = (result.method or f"We estimated {result.title}").removesuffix(".")
+    if result.estimator == "ICC" and (null := result.options["null"]):
+        text += f", tested against {numbers.apa_preset(null)}"
+    if convention := result.details.get("Convention"):
+        text += f", following the conventions of the R package {convention}"
     return text
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from agreement.errors import counted, percent
 from agreement.report import numbers
-from agreement.report.scope import Reported
+from agreement.report.scope import Reported, restates
 from agreement.report.tables import decimals_of, is_coefficient, second_intervals, statistic
 from agreement.report.wording import MOST_NAMES, interval_name, label, scale_name, series, uncapitalised
 from agreement.result import Estimate, Result
@@ -14,6 +14,7 @@ from agreement.study.findings import Score
 
 _MOST_ESTIMATES = 24
 _CORRELATIONS = {"pearson": "The linear association", "spearman": "The association of ranks"}
+_SCOPES = {"mls": "which holds for new conditions drawn like these", "fixed": "which is about these very conditions"}
 _JUDGEMENTS = {
     "met": "so the preset minimum of {} was met",
     "not met": "and the whole interval lay below the preset minimum of {}",
@@ -35,7 +36,7 @@ def _score(score: Score) -> Iterator[str]:
     if score.kind == "continuous":
         yield from _descriptives(score)
     for result in score.results.values():
-        yield from _sentences(result)
+        yield from _diagnosis(result, with_panel=False) if restates(result, score) else _sentences(result)
     if not score.results:
         yield "No metric could be estimated."
     if (judgement := score.judgement) and not math.isnan(judgement.ci_low):
@@ -99,7 +100,7 @@ def _icc(result: Result) -> Iterator[str]:
     yield _headline(result, "Reliability")
     headline, form = result.headline, result.settings["form"]
     if (second := second_intervals(result).get(headline)) and (ends := _figure(result, second, brief=True)):
-        yield f"The {interval_name(second.interval)} method gave {ends}."
+        yield f"The {interval_name(second.interval)} method gave {ends}, {_SCOPES[second.interval]}."
     rows = {row.term: row for row in result.estimates}
     single = headline.endswith(",1)")
     other = rows[f"ICC({form},{'k' if single else 1})"]
@@ -139,6 +140,7 @@ def _bland_altman(result: Result) -> Iterator[str]:
     bias = "geometric mean ratio" if result.options["log"] else "bias"
     unit = ", as a percentage of the mean," * result.options["percentage"]
     unit += " at the average level of the score" * (result.options["limits"] == "regression")
+    sloped = "the log ratio on the mean logarithm" if result.options["log"] else "the difference on the mean"
     pairs = list(zip(counts["comparison"], counts["pairs"], counts["subjects"], strict=True))
     for comparison, n_pairs, n_subjects in pairs[:MOST_NAMES]:
         centre, lower, upper, slope = (
@@ -147,7 +149,7 @@ def _bland_altman(result: Result) -> Iterator[str]:
         sample = counted(n_pairs, "pair") + f" from {counted(n_subjects, 'subject')}" * (n_pairs != n_subjects)
         yield (
             f"The {bias} for {comparison} ({sample}){unit} was {centre}, with limits of agreement of {lower}, and "
-            f"{upper}. The slope of the difference on the mean was {slope}."
+            f"{upper}. The slope of {sloped} was {slope}."
         )
     if len(pairs) > MOST_NAMES:
         yield f"The tables give {counted(len(pairs) - MOST_NAMES, 'further comparison')}."
@@ -182,7 +184,7 @@ def _comparison(result: Result) -> Iterator[str]:
     yield f"{one}, and {other}; the difference was {_figure(result, difference)}, n = {numbers.count(difference.n)}."
 
 
-def _diagnosis(result: Result) -> Iterator[str]:
+def _diagnosis(result: Result, *, with_panel: bool = True) -> Iterator[str]:
     flagged = result.tables["flags"].data()
     found = [f"{rater} {reason}" for rater, reason in zip(flagged["rater"], flagged["reason"], strict=True)]
     if not found:
@@ -193,7 +195,8 @@ def _diagnosis(result: Result) -> Iterator[str]:
     yield f"The rater diagnosis showed that {'; '.join(found[:MOST_NAMES] + more)}."
     raters = list(map(str, flagged["rater"]))[:MOST_NAMES]
     without = [row for row in result.estimates if row.term == "without" and row.comparison in raters]
-    yield "; ".join(_equation(result, row) for row in (result.row(), *without)) + "."
+    rows = [result.row(), *without] if with_panel else without
+    yield "; ".join(_equation(result, row) for row in rows) + "."
 
 
 _WRITERS: dict[str, Callable[[Result], Iterator[str]]] = {

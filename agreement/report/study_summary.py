@@ -14,6 +14,7 @@ from agreement.report.checks_summary import check_blocks
 from agreement.report.document import Block, Facts, Grid, Notes, Row, Section, grid, sections_of
 from agreement.report.result_summary import bootstrap_in_words, other_names
 from agreement.report.tables import (
+    MOST_ROWS,
     Excerpt,
     estimates_grid,
     figures,
@@ -64,7 +65,11 @@ def study_sections(study: Study) -> list[Section]:
     layout = layout_section(study.layout)
     return sections_of(
         (layout.key, layout.title, [*layout.blocks, _types(scores)]),
-        ("verdicts", "Verdicts", [_verdicts(scores, study.confidence), _judgements(study)]),
+        (
+            "verdicts",
+            "Verdicts",
+            [_verdicts(scores, study.confidence), _judgements(study), *_other_findings(study, found)],
+        ),
         *((kind, f"{kind.capitalize()} scores", _coefficients(found[kind])) for kind in KINDS),
         ("icc", "Forms of the ICC", [*_in_full(found["icc"], ()), other_names(result for _, result in found["icc"])]),
         ("error", "Measurement error and change", _measurement_error(found["error"])),
@@ -139,6 +144,35 @@ def _judgements(study: Study) -> Grid:
     caption = f"Against the preset minimum of {study.options['minimum']}"
     footnote = "Not met: the whole interval is below the minimum. Not shown: the interval leaves it open."
     return Grid(caption, ["Score", "Coefficient", "Lower end", "Outcome"], "llrl", rows, footnote)
+
+
+def _other_findings(study: Study, found: dict[str, Found]) -> list[Block]:
+    """The answers to what else was asked, which later sections give in full."""
+    rows = [
+        Row(
+            [
+                result.variable,
+                row.comparison,
+                *figures_under(study.confidence, result, row),
+                numbers.p_value(row.p_value),
+            ]
+        )
+        for result in study.comparisons[:MOST_ROWS]
+        for row in [result.row()]
+    ]
+    columns = [
+        ("Scores", "l"),
+        ("Coefficient", "l"),
+        ("Difference", "r"),
+        (interval_header(study.confidence), "r"),
+        ("p", "r"),
+    ]
+    footnote = "The rest are under Comparisons." if len(study.comparisons) > MOST_ROWS else ""
+    return [
+        *_supporting(found["bland-altman"], ("acceptability",)),
+        *_supporting(found["diagnosis"], ("flags",)),
+        grid("Differences between scores", columns, rows, footnote),
+    ]
 
 
 def _coefficients(found: Found) -> list[Block]:

@@ -27,6 +27,8 @@ _HEADERS = {
     "mcnemar": "McNemar",
     "mcnemar_p": "McNemar p",
     "mcnemar_exact_p": "McNemar exact p",
+    "severity_p": "Severity p, corrected",
+    "noise_p": "Noise p, corrected",
     "df": "df",
     "z": "z",
     "t": "t",

@@ -11,8 +11,8 @@ MOST_NAMES = 8
 
 # The words that open our sentences and labels, and are not names.
 _COMMON_WORDS = re.compile(
-    r"(A|Agreement|Bias|Chance|Difference|Each|False|For|Hit|Intercept|Lower|Mean|No|Noise|Observed|Pairwise|Raw|Reliability"
-    r"|Repeatability|Scores|Severity|Signal|Slope|Specific|The|To|Unanimous|Upper|We|Within)(?![\w'′])"
+    r"(A|Agreement|Bias|Chance|Difference|Each|False|For|Hit|Intercept|Lower|Mean|No|Noise|Observed|Pairwise|Raters|Raw"
+    r"|Reliability|Repeatability|Scores|Severity|Signal|Slope|Specific|The|To|Unanimous|Upper|We|Weighted|Within)(?![\w'′])"
 )
 
 _INTERVALS = {name: words for name, (words, _) in BOOTSTRAPS.items()} | {

@@ -100,6 +100,9 @@ def test_no_number_is_malformed(make):
 
 def test_references_are_those_of_the_methods_that_ran():
     assert ag.ICC(model="one-way").fit(ag.datasets.shrout_fleiss()).references() == [
+        "Cappelleri, J. C., & Ting, N. (2003). A modified large-sample approach to approximate interval estimation "
+        "for a particular intraclass correlation coefficient. Statistics in Medicine, 22(11), 1861–1877. "
+        "https://doi.org/10.1002/sim.1402",
         "Koo, T. K., & Li, M. Y. (2016). A guideline of selecting and reporting intraclass correlation coefficients "
         "for reliability research. Journal of Chiropractic Medicine, 15(2), 155–163. "
         "https://doi.org/10.1016/j.jcm.2016.02.012",
@@ -143,3 +146,9 @@ def test_variances_are_mentioned_only_where_some_were_estimated():
     for reported in (ag.diagnose(table, categories=[0, 1, 2], interval=None), ag.compare(*kappas, interval=None)):
         assert "Variances" not in reported.apa().methods
     assert "from ANOVA mean squares" in ag.diagnose(table, interval=None).apa().methods
+
+
+def test_a_diagnosis_does_not_repeat_the_studys_coefficient():
+    study = ag.analyze(ag.datasets.fleiss_diagnoses(), metrics="kappa,diagnosis", interval=None)
+    assert study.apa().results.count("Fleiss' κ = .430") == 1
+    assert "Fleiss' κ without rating_1 = " in study.apa().results

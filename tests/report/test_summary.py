@@ -188,3 +188,10 @@ def test_every_diagnosis_is_in_the_section_on_raters():
     table = np.random.default_rng(0).normal(size=(15, 3))
     study = ag.analyze(table, metrics=[ag.RaterDiagnosis(), ag.RaterDiagnosis(min_noise=2)])
     assert "continuous" not in [section.key for section in study.summary().sections]
+
+
+def test_the_verdicts_answer_everything_that_was_asked():
+    assert line_with(section(studies.demo(), "verdicts"), "knee_flexion - grip_strength", "ICC(2,1)")
+    diagnosed = ag.analyze(ag.datasets.fleiss_diagnoses(), metrics="kappa,diagnosis", interval=None)
+    assert line_with(section(diagnosed, "verdicts"), "rating_1", "severity")
+    assert "not acceptable" in section(ag.analyze(ag.datasets.memory_retest(), acceptable=1), "verdicts")

@@ -14,6 +14,7 @@ from agreement.errors import DataError
 from agreement.report.plots import style
 from agreement.report.plots.labels import FittedTexts
 from agreement.report.plots.lettering import fitted, lettering, plain
+from agreement.report.scope import restates
 from agreement.report.tables import figures, interval_header
 from agreement.report.wording import label
 from agreement.result import Estimate, Result, Term
@@ -102,7 +103,9 @@ def _of_result(result: Result) -> list[Row]:
 
 def _of_study(study: Study) -> list[Row]:
     """Every headline that has a verbal scale or, where those are too many, the one that grades each score."""
-    results = [result for score in study.scores.values() for result in score.results.values()]
+    results = [
+        result for score in study.scores.values() for result in score.results.values() if not restates(result, score)
+    ]
     graded = [result for score in study.scores.values() if (result := score.graded)]
     unit_free = [result for result in results if result.bands or result.terms[result.headline].high == 1]
     shown = graded if len(unit_free) > _MOST_ROWS and graded else unit_free or results
