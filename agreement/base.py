@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from agreement import limits
+from agreement.aliases import Codes, Floats
 from agreement.bands import Bands
 from agreement.bootstrap import BOOTSTRAPS, Kernel, Plan, keyed
 from agreement.data.layout import as_ratings
@@ -20,7 +21,6 @@ from agreement.data.patterns import collapse
 from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS, Kind
 from agreement.errors import DataError, check_between, check_choice, check_whole, counted
-from agreement.numerics.arrays import Codes, Floats
 from agreement.result import Estimate, Resampling, Result, Term
 from agreement.smoothing import Smoothing, for_ordered_scores
 from agreement.views import EstimatorViews

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agreement.aliases import Codes, Floats
 from agreement.data.ratings import Ratings
-from agreement.numerics.arrays import Codes, Floats
 from agreement.numerics.resampling import Draws, expanded_confidence, percentile_interval, replicate
 from agreement.result import Estimate, Key
 from agreement.smoothing import Smoothing, with_pseudo_subjects

@@ -23,7 +23,7 @@ def counted(count: float, noun: str) -> str:
 
 def percent(share: float) -> str:
     """Write 0.95 as "95%"."""
-    return f"{100 * share:.6g}%"
+    return f"{100 * share:.10g}%"
 
 
 def check_choice(option: str, value: object, choices: Iterable[object]) -> None:

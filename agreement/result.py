@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from agreement.aliases import Floats
 from agreement.bands import Bands
-from agreement.data.ratings import Floats, Ratings
+from agreement.data.ratings import Ratings
 from agreement.errors import DataError, listing
 
 Key = tuple[str, str]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from agreement.aliases import Codes, Floats
 from agreement.data.ratings import Ratings
-from agreement.numerics.arrays import Codes, Floats
 
 _FEW_LEVELS = 12
 

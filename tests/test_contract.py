@@ -77,7 +77,7 @@ def test_an_outside_estimator_joins_a_study_and_its_reports(tmp_path):
         .query("code >= 0")
         .pivot(index="patient", columns="examiner", values="code")
     )
-    assert study["pain", "finn"].row().estimate == pytest.approx(1 - codes.dropna().var(axis=1).mean() / 1.25)
+    assert study["pain", "finn"].estimate_ == pytest.approx(1 - codes.dropna().var(axis=1).mean() / 1.25)
     for name in ("report.html", "report.md", "report.R"):
         study.save(tmp_path / name)
         assert "finn" in (tmp_path / name).read_text(encoding="utf-8").lower()

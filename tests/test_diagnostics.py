@@ -154,7 +154,7 @@ def test_homogeneity_at_the_edges(counts, expected):
 
 
 def test_it_runs_in_a_study():
-    assert ag.analyze(FAULTY, metrics="diagnosis")["score", "diagnosis"].tables["flags"].to_frame().shape == (2, 2)
+    assert ag.analyze(FAULTY, metrics="diagnosis")["score", "diagnosis"].flags_.shape == (2, 2)
 
 
 @pytest.mark.parametrize("columns", ["ABCDE", "AB"])

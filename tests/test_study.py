@@ -61,15 +61,15 @@ def test_many_scores_at_once_equal_one_at_a_time():
     for name in scores:
         alone = ag.ICC().fit(data, score=name, **ROLES)
         pd.testing.assert_frame_equal(study[name, "icc"].tidy(), alone.tidy())
-        pd.testing.assert_frame_equal(study[name, "icc"].tables["anova"].to_frame(), alone.anova_)
-        assert list(study[name, "icc"].notes) == alone.notes_
+        pd.testing.assert_frame_equal(study[name, "icc"].anova_, alone.anova_)
+        assert list(study[name, "icc"].result_.notes) == alone.notes_
 
 
 def test_declarations_change_the_type():
     study = analyze(
         types={"gait": "ordinal", "Knee_Flexion": "ordinal"}, categories={"gait": ["normal", "stiff", "antalgic"]}
     )
-    assert study["gait", "kappa"].title == study["knee_flexion", "kappa"].title == "Cohen's weighted κ"
+    assert study["gait", "kappa"].result_.title == study["knee_flexion", "kappa"].result_.title == "Cohen's weighted κ"
     assert study["gait"].declared
     assert "have no order" in analyze(types={"gait": "ordinal"})["gait"].withheld["kappa"]
 
@@ -149,7 +149,7 @@ def test_groups_are_analysed_apart_and_compared():
     rounds = pd.concat([DEMO.assign(round=1), second.assign(round=2)])
     study = analyze(rounds, by="round", score="grip_strength", metrics="icc")
     first, later = (ag.ICC().fit(data, score="grip_strength", **ROLES).estimate_ for data in (DEMO, second))
-    assert study["grip_strength (round 2)", "icc"].row().estimate == pytest.approx(later)
+    assert study["grip_strength (round 2)", "icc"].estimate_ == pytest.approx(later)
     assert study.comparisons[0].row().estimate == pytest.approx(first - later)
 
 
@@ -228,3 +228,22 @@ def test_an_option_that_no_metric_took_is_pointed_out():
 
 def test_a_few_whole_values_raise_the_question_of_type():
     assert "to get kappa" in " ".join(ag.analyze(ag.datasets.memory_retest() // 50, metrics="icc").notes_)
+
+
+def test_the_order_of_conditions_sets_the_direction():
+    retest = ag.datasets.memory_retest()
+    long = retest.reset_index().melt("student").iloc[::-1]
+    options = {"metrics": "sem", "order": ["session_1", "session_2"]}
+    for study in (
+        ag.analyze(long, subject="student", condition="variable", **options),
+        ag.analyze(retest.iloc[:, ::-1], **options),
+    ):
+        assert study.tidy().set_index("term").estimate["mean_change"] == pytest.approx(4)
+    with pytest.raises(ag.DataError, match="each condition once"):
+        ag.analyze(retest, order=["session_1"])
+
+
+def test_a_studys_fits_can_be_compared():
+    study = analyze(metrics="icc")
+    first, second = study["knee_flexion", "icc"], study["grip_strength", "icc"]
+    assert ag.compare(first, second, n_resamples=50).estimate_ == pytest.approx(first.estimate_ - second.estimate_)

@@ -61,6 +61,9 @@ def analyze(
     by: Annotated[
         Text, option(_LAYOUT, "Analyse this column's groups apart, and compare them.", metavar="COLUMN")
     ] = None,
+    order: Annotated[
+        Text, option(_LAYOUT, "The conditions in order. By default, as they appear.", metavar="A,B")
+    ] = None,
     preview: Annotated[bool, option(_LAYOUT, "Show the layout that was found, and stop.", "--preview")] = False,
     score: Annotated[
         Texts, option(_SCORES, "A score column. Repeatable. By default, all others.", metavar="COLUMN")
@@ -157,6 +160,7 @@ def analyze(
         "stubs": stub and [name for entry in stub for name in items(entry)],
         "types": types and words_by_score("--type", types),
         "categories": categories and lists_by_score("--categories", categories),
+        "order": order and items(order),
         "compare": compare and items(compare),
         "acceptable": acceptable and numbers("--acceptable", acceptable),
         "at": at and numbers("--at", at),

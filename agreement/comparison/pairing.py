@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from agreement.aliases import Codes
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, counted
-from agreement.numerics.arrays import Codes
 
 # A few scores can be the same in two studies by chance.
 _FEWEST_MATCHING_SCORES = 10

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from agreement.aliases import Codes, Floats
 from agreement.base import Estimator
 from agreement.bootstrap import Plan, keyed
 from agreement.comparison.pairing import same_ratings
 from agreement.data.patterns import pattern_codes
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError
-from agreement.numerics.arrays import Codes, Floats
 from agreement.numerics.resampling import Draws, replicate
 from agreement.result import Key
 

@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from agreement.aliases import Codes
 from agreement.errors import DataError, counted, listing
-
-Codes = NDArray[np.intp]
 
 MISSING = -1
 RENAME = "Give them distinct names, or one spelling."

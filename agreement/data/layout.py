@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from agreement import limits
-from agreement.data.columns import as_list, find_column, folded
-from agreement.data.labels import MISSING, RENAME, Coded, Codes, code_labels
-from agreement.data.ratings import Floats, Ratings, Roles, distinct
+from agreement.aliases import Codes, Floats
+from agreement.data.columns import as_list, find_column, find_label, folded
+from agreement.data.labels import MISSING, RENAME, Coded, code_labels, recode
+from agreement.data.ratings import Ratings, Roles, distinct
 from agreement.data.reshape import stack
 from agreement.data.scores import LARGEST_SCORE, Kind, Scores, encode
 from agreement.errors import DataError, counted, listing
@@ -59,8 +60,10 @@ class Layout:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, data: Any, roles: Roles, wide: Sequence[Hashable] | None = None) -> Self:
-        """Read a table as long if a condition column is named, else as wide."""
+    def of(
+        cls, data: Any, roles: Roles, wide: Sequence[Hashable] | None = None, order: Sequence[Hashable] = ()
+    ) -> Self:
+        """Read a table as long if a condition column is named, else as wide. `order` lists its conditions."""
         frame = as_frame(data)
         named = (roles.subject, roles.condition, roles.occasion, roles.cluster, roles.by)
         if levels := [name for name in frame.index.names if name is not None and name in named and name not in frame]:
@@ -82,10 +85,11 @@ class Layout:
         else:
             conditions = coded(roles.condition)
         limits.CONDITIONS.check(len(conditions.labels))
+        conditions = _reordered(conditions, order) if order else conditions
         optional = {role: coded(name) for role in ("occasion", "by") if (name := getattr(roles, role)) is not None}
         keys = [subjects, conditions, *optional.values()]
 
-        rows = slice(None) if roles.subject is None and not optional else _sorted_rows(keys)
+        rows = slice(None) if roles.subject is None and not optional and not order else _sorted_rows(keys)
         subjects, conditions, *rest = (key._replace(codes=key.codes[rows]) for key in keys)
         optional = dict(zip(optional, rest, strict=True))
         n_dropped = (len(keys[0].codes) - len(subjects.codes)) // width
@@ -296,6 +300,13 @@ def _find_roles(frame: pd.DataFrame, given: Roles, wide: Sequence[Hashable] | No
     if named.has_duplicates:
         raise DataError(f"The column {named[named.duplicated()][0]!r} was given more than one role.")
     return Roles(**found, wide=tuple(columns), covariates=covariates, stacked=given.stacked)
+
+
+def _reordered(conditions: Coded, order: Sequence[Hashable]) -> Coded:
+    positions = np.array([find_label(conditions.labels, name, "A condition in order") for name in order])
+    if sorted(positions) != list(range(len(conditions.labels))):
+        raise DataError(f"order must list each condition once: {listing(conditions.labels)}.")
+    return conditions._replace(codes=recode(conditions.codes, positions.argsort()), labels=conditions.labels[positions])
 
 
 def _among(key: Coded, cells: Codes) -> Coded:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agreement.data.labels import Codes
+from agreement.aliases import Codes, Floats
 from agreement.data.layout import as_ratings
-from agreement.data.ratings import Floats, Ratings, distinct
+from agreement.data.ratings import Ratings, distinct
 from agreement.errors import DataError, listing
 
 

@@ -10,11 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from agreement import limits
-from agreement.data.labels import Codes
+from agreement.aliases import Codes, Floats, Mask
 from agreement.data.scores import Kind, as_numbers, encode
 from agreement.errors import DataError, counted, listing
-
-Floats = NDArray[np.float64]
 
 
 class Roles(NamedTuple):
@@ -115,7 +113,7 @@ class Ratings:
             return Scale(self.score.astype(np.intp), self.labels, None)
         return Scale(self.score.astype(np.intp), self.labels, positions)
 
-    def count(self, marked: NDArray[np.bool_]) -> int:
+    def count(self, marked: Mask) -> int:
         """How many subjects are marked, each counted by its frequency."""
         return int(np.count_nonzero(marked)) if self.frequency is None else round(self.frequency[marked].sum())
 
@@ -204,7 +202,7 @@ class Ratings:
         recoded = replace(self, score=scores.values, labels=scores.labels, ordered=True, kind=scores.kind)
         return recoded.noted(*scores.notes).where(~np.isnan(scores.values))
 
-    def where(self, keep: NDArray[np.bool_]) -> Self:
+    def where(self, keep: Mask) -> Self:
         """The ratings marked in `keep`, without the subjects and conditions that are left with none."""
         if keep.all():
             return self
@@ -243,7 +241,7 @@ class Ratings:
             context=None if self.context is None else self.context.iloc[rows],
         )
 
-    def _repeats_previous(self) -> NDArray[np.bool_]:
+    def _repeats_previous(self) -> Mask:
         return (self.subject[1:] == self.subject[:-1]) & (self.condition[1:] == self.condition[:-1])
 
     def _score_column(self) -> Floats | pd.Categorical:
@@ -262,7 +260,7 @@ def distinct(values: NDArray[np.number]) -> tuple[Codes, NDArray[Any]]:
     return pd.factorize(values, sort=True)
 
 
-def _compact(codes: Codes, size: int) -> tuple[Codes, NDArray[np.bool_]]:
+def _compact(codes: Codes, size: int) -> tuple[Codes, Mask]:
     """Renumber codes without gaps, and mark which of the old ones are in use."""
     used = np.bincount(codes, minlength=size) > 0
     return (codes if used.all() else (used.cumsum() - 1).take(codes)), used

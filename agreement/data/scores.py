@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple, NoReturn
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from agreement.aliases import Floats, Mask
 from agreement.data.columns import folded
 from agreement.data.labels import ABSENT, MISSING, Coded, code_labels, read_as_missing, recode
 from agreement.errors import DataError, listing
@@ -22,7 +22,7 @@ LARGEST_SCORE = 1e50
 class Scores(NamedTuple):
     """Numbers, or positions in `labels` where there are labels. NaN is missing."""
 
-    values: NDArray[np.float64]
+    values: Floats
     kind: Kind = "continuous"
     labels: pd.Index | None = None
     ordered: bool = True
@@ -52,7 +52,7 @@ def encode(
     return scores._replace(kind=kind) if kind else scores
 
 
-def as_numbers(labels: pd.Index) -> NDArray[np.float64]:
+def as_numbers(labels: pd.Index) -> Floats:
     """Each label's numeric value, or NaN where it has none."""
     return np.fromiter(map(_number, labels), float, len(labels))
 
@@ -64,7 +64,7 @@ def _number(label: object) -> float:
         return np.nan
 
 
-def _finite(values: NDArray[np.float64], locate: Locate) -> NDArray[np.float64]:
+def _finite(values: Floats, locate: Locate) -> Floats:
     beyond = np.abs(values) > LARGEST_SCORE
     if beyond.any():
         at = int(beyond.argmax())
@@ -126,6 +126,6 @@ def _loose(label: object) -> object:
     return folded(label) if np.isnan(number) or isinstance(label, bool | np.bool_) else number
 
 
-def _refuse(column: pd.Series, bad: NDArray[np.bool_], locate: Locate, problem: str) -> NoReturn:
+def _refuse(column: pd.Series, bad: Mask, locate: Locate, problem: str) -> NoReturn:
     at = int(bad.argmax())
     raise DataError(f"The value {str(column.iloc[at])!r} in {locate(at)} {problem}.")

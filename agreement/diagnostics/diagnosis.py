@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from agreement import limits
+from agreement.aliases import Floats
 from agreement.base import Estimator, draw_seed
 from agreement.bootstrap import Kernel, keyed
 from agreement.data.layout import as_ratings
@@ -21,7 +22,6 @@ from agreement.diagnostics.traits import RaterTraits, is_nominal
 from agreement.errors import DataError, check_between, check_choice
 from agreement.estimators.icc import ICC
 from agreement.estimators.kappa import Kappa
-from agreement.numerics.arrays import Floats
 from agreement.result import Estimate, Key, Result, Term
 
 _OVERALL: Key = "coefficient", ""

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from agreement.aliases import Codes, Floats
 from agreement.data.ratings import Ratings
 from agreement.diagnostics.traits import is_nominal, scale_values
 from agreement.estimators.categorical import panel_of
 from agreement.models.homogeneity import marginal_homogeneity, mcnemar
 from agreement.numerics import intraclass
 from agreement.numerics.anova import TwoWayAnova
-from agreement.numerics.arrays import Codes, Floats, tally
+from agreement.numerics.arrays import tally
 from agreement.numerics.categorical import ObservedAgreement, corrected, pair_counts, similarity_matrix
 from agreement.numerics.differences import Repeats, of_single_pairs
 from agreement.result import Columns, Table

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from agreement.aliases import Codes, Floats
 from agreement.data.ratings import Ratings
-from agreement.numerics.arrays import Codes, Floats, centred, within_groups
+from agreement.numerics.arrays import centred, within_groups
 from agreement.numerics.distributions import t_critical, t_p_value
 from agreement.numerics.raters import RaterModel, Traits, jackknife_error
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from agreement import limits
+from agreement.aliases import Floats
 from agreement.bands import KRIPPENDORFF
 from agreement.base import Estimator
 from agreement.bootstrap import Kernel
@@ -13,7 +14,6 @@ from agreement.data.ratings import Ratings
 from agreement.data.scores import as_numbers
 from agreement.errors import DataError
 from agreement.estimators.categorical import category_tables, panel_of, with_linearised_error
-from agreement.numerics.arrays import Floats
 from agreement.numerics.krippendorff import Disagreement
 from agreement.result import Estimate, Result, Table, Term
 from agreement.smoothing import NOMINAL, Smoothing

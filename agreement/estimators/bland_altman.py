@@ -10,13 +10,13 @@ import numpy as np
 from scipy import special
 
 from agreement import limits as input_limits
+from agreement.aliases import Floats
 from agreement.base import Estimator, select_subjects
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, check_between, check_numbers, counted
 from agreement.estimators.bland_altman_limits import LINES, NormalLimits, QuantileLimits, RegressionLimits, Rules
 from agreement.estimators.bland_altman_pairs import Pairs, pair_conditions
-from agreement.numerics.arrays import Floats
 from agreement.numerics.distributions import z_critical
 from agreement.result import Columns, Estimate, Key, Result, Table, Term
 

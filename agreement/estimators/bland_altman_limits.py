@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agreement.aliases import Floats
 from agreement.estimators.bland_altman_pairs import Pairs
 from agreement.models.linear import Line
 from agreement.numerics import differences
-from agreement.numerics.arrays import Floats, Moments, snapped
+from agreement.numerics.arrays import Moments, snapped
 from agreement.numerics.differences import Repeats, Spread
 from agreement.numerics.distributions import t_critical, t_p_value, tails
 from agreement.result import Estimate, Key

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from agreement.aliases import Codes, Floats
 from agreement.data.ratings import Ratings
-from agreement.numerics.arrays import Codes, Floats, rounding_noise, without_noise
+from agreement.numerics.arrays import rounding_noise, without_noise
 from agreement.numerics.differences import Repeats
 
 

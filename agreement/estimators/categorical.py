@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from agreement.aliases import Floats
 from agreement.bands import LANDIS_KOCH
 from agreement.base import Estimator, Needs, constructor, select_subjects
 from agreement.bootstrap import Kernel
 from agreement.data.patterns import from_table
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, check_choice, counted, listing
-from agreement.numerics.arrays import Floats
 from agreement.numerics.categorical import ChanceCorrected, MeanOfPairs, Panel, pair_counts, similarity_matrix
 from agreement.numerics.distributions import t_critical, z_critical
 from agreement.result import Columns, Estimate, Result, Table, Term

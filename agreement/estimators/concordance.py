@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
+from agreement.aliases import Floats
 from agreement.bands import MCBRIDE
 from agreement.base import Estimator
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError
-from agreement.numerics.arrays import Floats, Moments, centred
+from agreement.numerics.arrays import Moments, centred
 from agreement.numerics.distributions import fisher_interval
 from agreement.result import Estimate, Result, Term
 

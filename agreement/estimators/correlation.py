@@ -5,11 +5,12 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from agreement.aliases import Floats
 from agreement.bands import CORRELATION
 from agreement.base import Estimator, require_two_conditions
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
-from agreement.numerics.arrays import Floats, Moments
+from agreement.numerics.arrays import Moments
 from agreement.numerics.distributions import fisher_interval, t_p_value
 from agreement.numerics.ranks import RankSums, correlation_t, spearman_p_value
 from agreement.result import Estimate, Key, Result, Term

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
+from agreement.aliases import Floats
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import check_between
 from agreement.estimators.method_regression import MethodRegression
-from agreement.numerics.arrays import Floats, Moments, snapped
+from agreement.numerics.arrays import Moments, snapped
 from agreement.numerics.distributions import t_critical
 from agreement.result import Key, Result
 

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from agreement.aliases import Codes, Floats
 from agreement.bands import KOO_LI
 from agreement.base import constructor, has_no_width, select_subjects, without_interval
 from agreement.bootstrap import BOOTSTRAPS, Kernel
@@ -21,7 +22,6 @@ from agreement.estimators.icc_adjusted import AdjustedModel, select_adjusted
 from agreement.estimators.variance import FORMS, Decomposition, Form, VarianceEstimator, decomposer, design_notes
 from agreement.numerics import intraclass
 from agreement.numerics.anova import Design, MeanSquares, TwoWayAnova
-from agreement.numerics.arrays import Codes, Floats
 from agreement.result import Estimate, Result, Table, Term
 
 _ALIASES = {

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from agreement import limits
+from agreement.aliases import Codes, Floats
 from agreement.data.labels import MISSING, RENAME, code_labels
 from agreement.data.ratings import Ratings
 from agreement.data.scores import encode
@@ -14,7 +15,6 @@ from agreement.errors import DataError, counted, listing
 from agreement.estimators.icc_engines import confirm_with_mixedlm, count_levels
 from agreement.estimators.variance import Decomposition
 from agreement.numerics.anova import Components, Design, MeanSquares
-from agreement.numerics.arrays import Codes, Floats
 from agreement.numerics.reml import MixedModel
 
 # Any positive counts turn components into mean squares and back; no test or interval uses them here.

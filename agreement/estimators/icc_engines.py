@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from agreement import limits
+from agreement.aliases import Codes, Floats
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError
 from agreement.estimators.variance import Decomposition, crossed_model
 from agreement.models.linear import fit_two_way
 from agreement.models.mixed import fit_mixed
 from agreement.numerics.anova import Components, Design, MeanSquares
-from agreement.numerics.arrays import Codes, Floats
 
 _SAME_OPTIMUM = 1e-7
 

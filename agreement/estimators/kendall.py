@@ -6,11 +6,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from scipy import special
 
+from agreement.aliases import Floats
 from agreement.bands import SCHMIDT
 from agreement.base import Estimator
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
-from agreement.numerics.arrays import Floats
 from agreement.numerics.ranks import RankSums
 from agreement.result import Result, Term
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agreement.aliases import Codes, Floats
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import percent
 from agreement.estimators.variance import Decomposition, Form, VarianceEstimator, decomposer, design_notes
 from agreement.numerics import intraclass
-from agreement.numerics.arrays import Codes, Floats, Moments, rounding_noise, without_noise
+from agreement.numerics.arrays import Moments, rounding_noise, without_noise
 from agreement.numerics.distributions import t_critical, t_p_value, z_critical
 from agreement.result import Estimate, Key, Result, Table, Term
 

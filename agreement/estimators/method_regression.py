@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from agreement.aliases import Floats
 from agreement.base import Estimator, require_two_conditions
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, check_numbers
-from agreement.numerics.arrays import Floats
 from agreement.result import Estimate, Key, Result, Term
 
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from agreement import limits
+from agreement.aliases import Floats
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError
 from agreement.estimators.method_regression import MethodRegression
-from agreement.numerics.arrays import Floats
 from agreement.numerics.distributions import z_critical
 from agreement.numerics.ranks import RankSums
 from agreement.numerics.slopes import PairwiseSlopes, median_intercept

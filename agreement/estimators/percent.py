@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from agreement.aliases import Floats
 from agreement.base import Needs
 from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.estimators.categorical import CategoricalEstimator, category_tables, panel_of
-from agreement.numerics.arrays import Floats
 from agreement.numerics.categorical import ObservedAgreement, SpecificAgreement
 from agreement.result import Key, Result, Term
 from agreement.smoothing import Smoothing

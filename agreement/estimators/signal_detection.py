@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from agreement.aliases import Floats
 from agreement.base import Estimator, constructor, require_two_conditions
 from agreement.bootstrap import Kernel, Plan
 from agreement.data.columns import find_label
 from agreement.data.patterns import check_counts, from_table
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, listing
-from agreement.numerics.arrays import Floats
 from agreement.result import Result, Table, Term
 from agreement.smoothing import Smoothing
 

@@ -5,11 +5,11 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
+from agreement.aliases import Floats
 from agreement.base import Estimator
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError
 from agreement.numerics.anova import Components, Design, MeanSquares, TwoWayAnova
-from agreement.numerics.arrays import Floats
 from agreement.numerics.reml import MixedModel, count_panels
 
 Form = Literal[1, 2, 3]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agreement.numerics.arrays import Floats
+from agreement.aliases import Floats
 
 
 class Homogeneity(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agreement.numerics.arrays import Codes, Floats
+from agreement.aliases import Codes, Floats
 
 
 class Line:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agreement.numerics.arrays import Codes, Floats
+from agreement.aliases import Codes, Floats
 
 # MixedLM works with square roots and logarithms of the variance ratios, so it cannot start at zero.
 _SMALLEST_RATIO = 1e-10

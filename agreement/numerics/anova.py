@@ -4,7 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from agreement.numerics.arrays import Codes, Floats, about_mean, centred, rounding_noise, within_groups
+from agreement.aliases import Codes, Floats
+from agreement.numerics.arrays import about_mean, centred, rounding_noise, within_groups
 
 
 class Components(NamedTuple):

@@ -1,14 +1,10 @@
-"""Array types, and sums that the kernels share."""
+"""Sums that the kernels share."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[Any]  # doubles; NumPy's own annotations take a weighted bincount for integers
-Codes = NDArray[np.intp]
-Matrix = Any  # a dense array or a SciPy sparse array
+from agreement.aliases import Codes, Floats, Matrix
 
 EPSILON = float(np.finfo(float).eps)
 _ALWAYS_DENSE = 200_000

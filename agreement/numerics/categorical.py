@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from agreement.numerics.arrays import Codes, Floats, Matrix, pairs_within, tally
+from agreement.aliases import Codes, Floats, Matrix
+from agreement.numerics.arrays import pairs_within, tally
 
 _CERTAIN = 1 - 1e-12
 

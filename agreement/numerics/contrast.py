@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from agreement.numerics.arrays import Floats
+from agreement.aliases import Floats
 from agreement.numerics.distributions import t_critical, t_p_value
 from agreement.numerics.resampling import expanded_confidence, percentile_interval
 

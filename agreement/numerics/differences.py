@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from agreement.numerics.arrays import Codes, Floats, Moments
+from agreement.aliases import Codes, Floats
+from agreement.numerics.arrays import Moments
 from agreement.numerics.distributions import t_critical, tails, variance_factors, z_critical
 
 

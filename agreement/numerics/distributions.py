@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from agreement.numerics.arrays import Floats
+from agreement.aliases import Floats
 
 
 def tails(confidence: float) -> tuple[float, float]:

@@ -6,7 +6,8 @@ the values (interval), their mid-ranks (ordinal), or a short vector for each val
 
 import numpy as np
 
-from agreement.numerics.arrays import Floats, about_mean, centred, within_groups
+from agreement.aliases import Floats
+from agreement.numerics.arrays import about_mean, centred, within_groups
 from agreement.numerics.categorical import Panel
 from agreement.numerics.ranks import midranks
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from agreement.numerics.arrays import Codes, Floats
+from agreement.aliases import Codes, Floats
 
 Objective = Callable[[Floats, Codes], tuple[Floats, Floats]]
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from agreement.numerics.arrays import Floats
+from agreement.aliases import Floats
 from agreement.numerics.distributions import t_p_value
 
 _EXACT_UP_TO = 9

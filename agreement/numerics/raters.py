@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agreement.numerics.arrays import Codes, Floats, pairs_within, snapped, tally
+from agreement.aliases import Codes, Floats
+from agreement.numerics.arrays import pairs_within, snapped, tally
 
 _RIDGE = 1e-14
 

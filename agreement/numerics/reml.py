@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agreement import limits
+from agreement.aliases import Codes, Floats, Matrix
 from agreement.numerics.anova import Components
-from agreement.numerics.arrays import Codes, CrossProducts, Floats, Matrix, centred, rounding_noise, tally
+from agreement.numerics.arrays import CrossProducts, centred, rounding_noise, tally
 from agreement.numerics.newton import minimise
 
 # With an exact fit the likelihood has no maximum, so the residual is held at this share of the variance.

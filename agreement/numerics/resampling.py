@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy import special
 
-from agreement.numerics.arrays import Floats
+from agreement.aliases import Floats
 from agreement.numerics.distributions import t_critical, tails
 
 # Each run of this many resamples has its own random stream, so a seed fixes them however work is shared out.

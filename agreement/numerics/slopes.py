@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from agreement.numerics.arrays import EPSILON, Floats, tally
+from agreement.aliases import Floats, Mask
+from agreement.numerics.arrays import EPSILON, tally
 from agreement.numerics.differences import weighted_quantiles
 
 _ROWS_AT_ONCE = 64
@@ -66,7 +66,7 @@ class PairwiseSlopes:
 
         return evaluate
 
-    def _blocks(self) -> Iterator[tuple[int, Floats, NDArray[np.bool_]]]:
+    def _blocks(self) -> Iterator[tuple[int, Floats, Mask]]:
         """A few points' slopes to every later point, and which of them count."""
         for start in range(0, len(self._x), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)

@@ -8,9 +8,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import special
 
+from agreement.aliases import Codes, Floats
 from agreement.errors import DataError, check_between, check_numbers, check_whole
 from agreement.limits import PLANNED_PATTERNS, PLANNED_RATERS
-from agreement.numerics.arrays import Codes, Floats
 from agreement.numerics.categorical import ChanceCorrected, ConditionChance, Panel, PooledChance
 from agreement.numerics.distributions import z_critical
 from agreement.planning.plan import Goals, Plan, check_minimum

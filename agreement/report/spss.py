@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from agreement import __version__
-from agreement.data.ratings import Floats, Ratings
+from agreement.aliases import Floats
+from agreement.data.ratings import Ratings
 from agreement.errors import DataError
 from agreement.report.document import clean
 from agreement.report.scope import Reported, results_of

@@ -258,7 +258,7 @@ def _changed_subjects(found: Found) -> Grid:
         named = [f"{subject} ({numbers.number(change, decimals)})" for subject, change in pairs]
         rows.append(Row([score, numbers.count(len(named)), series(named, MOST_NAMES)]))
         if len(named) > MOST_NAMES:
-            footnote = 'All are in study[SCORE, "sem"].tables["beyond_threshold"].to_frame().'
+            footnote = 'All are in study[SCORE, "sem"].beyond_threshold_.'
     return grid(title, [("Score", "l"), ("N", "r"), ("Subject (change)", "l")], rows, footnote)
 
 

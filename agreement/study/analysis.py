@@ -34,6 +34,7 @@ def analyze(
     occasion: Hashable = None,
     wide: Wide = None,
     stubs: Sequence[str] | None = None,
+    order: Sequence[Hashable] | None = None,
     metrics: str | Sequence[str | Estimator] | None = None,
     types: str | Mapping[Hashable, str] | None = None,
     categories: Sequence[Hashable] | Mapping[Hashable, Sequence[Hashable]] | None = None,
@@ -61,6 +62,7 @@ def analyze(
         occasion: The column that pairs repeated measurements, for Bland-Altman.
         wide: One score's columns, one per condition, or a mapping from several scores to theirs.
         stubs: The stems of wide columns, such as "angle" for angle_1 and angle_2.
+        order: The conditions in order, which sets the direction of differences. By default, as they appear.
         metrics: Names, or estimators of your own. "default" stands for icc, kappa, alpha, kendall, pearson,
             spearman, sem, bland-altman and signal-detection; "all" adds gwet, brennan-prediger, percent, ccc,
             deming, passing-bablok and diagnosis.
@@ -93,7 +95,11 @@ def analyze(
     chosen = choose_metrics(metrics, shared | options)
 
     layout = _layout(
-        data, Roles(subject, condition, occasion, (), tuple(as_list(covariates)), cluster, by), wide, stubs
+        data,
+        Roles(subject, condition, occasion, (), tuple(as_list(covariates)), cluster, by),
+        wide,
+        stubs,
+        as_list(order),
     )
     prepared = prepare(layout, score, types, categories, missing)
     groups = {
@@ -121,6 +127,7 @@ def analyze(
         refused=prepared.refused,
         comparisons=comparisons,
         options=shared | options | settings,
+        metrics={metric.name: metric for metric in chosen},
         seed=seed,
         table_notes=prepared.notes
         + failures
@@ -142,15 +149,17 @@ def preview(
     return _layout(data, Roles(subject, condition, occasion), wide, stubs).preview()
 
 
-def _layout(data: Any, roles: Roles, wide: Wide, stubs: Sequence[str] | None) -> Layout:
+def _layout(data: Any, roles: Roles, wide: Wide, stubs: Sequence[str] | None, order: Sequence[Hashable] = ()) -> Layout:
     if not stubs and not isinstance(wide, Mapping):
-        return Layout.of(data, roles, wide)
+        return Layout.of(data, roles, wide, order)
     if roles.condition is not None or (stubs and wide):
         raise DataError("Give one of condition, wide and stubs.")
     keep = [name for name in (roles.occasion, roles.by, roles.cluster, *roles.covariates) if name is not None]
     scores = wide if isinstance(wide, Mapping) else as_list(stubs)
     long = wide_to_long(as_frame(data), scores, subject=roles.subject, keep=keep)
-    return Layout.of(long, roles._replace(subject=long.columns[0], condition=long.columns[1], stacked=True))
+    return Layout.of(
+        long, roles._replace(subject=long.columns[0], condition=long.columns[1], stacked=True), order=order
+    )
 
 
 def _tasks(metrics: Sequence[Metric], scores: Sequence[Score], repeats_declared: bool) -> list[Task]:

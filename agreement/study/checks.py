@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from agreement.aliases import Floats
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, counted, listing
 from agreement.estimators.correlation import Correlation
 from agreement.estimators.icc import ICC
 from agreement.estimators.measurement_error import Changes, MeasurementError
 from agreement.numerics.anova import additive_residuals
-from agreement.numerics.arrays import Floats, centred, tally
+from agreement.numerics.arrays import centred, tally
 from agreement.numerics.differences import Repeats
 from agreement.result import Columns, Result, Table
 

@@ -16,6 +16,7 @@ from agreement.data.ratings import Ratings
 from agreement.errors import DataError, listing
 from agreement.result import Estimate, Result, Table, Verdict
 from agreement.study.checks import Checks, check_score
+from agreement.study.metrics import Metric
 from agreement.views import Views
 
 _GRADED_FIRST = ("icc", "kappa", "kendall", "alpha", "pearson", "spearman")
@@ -111,7 +112,7 @@ class Score:
 
 @dataclass(frozen=True, eq=False)
 class Study(Views):
-    """The results of `analyze`. `study["angle"]` is a `Score`, and `study["angle", "icc"]` a `Result`.
+    """The results of `analyze`. `study["angle"]` is a `Score`, and `study["angle", "icc"]` a fitted `ICC`.
 
     `refused` gives the reason for each score that could not be read. `comparisons` holds differences between
     two scores' coefficients. `source` is the file that the data came from, if any.
@@ -122,6 +123,7 @@ class Study(Views):
     refused: Mapping[str, str]
     comparisons: tuple[Result, ...]
     options: Mapping[str, Any]
+    metrics: Mapping[str, Metric]
     seed: int
     table_notes: tuple[str, ...]
     source: str | None = None
@@ -137,7 +139,11 @@ class Study(Views):
         score = self.scores.get(variable) or self.scores[names[find_label(pd.Index(names), variable, "The score")]]
         if metric is not None and metric not in score.results:
             raise DataError(score.withheld.get(metric, f"{metric!r} did not run; {listing(score.results, 20)} did."))
-        return score if metric is None else score.results[metric]
+        if metric is None:
+            return score
+        fitted = copy(self.metrics[metric].estimators[score.ratings.kind])
+        fitted.result_ = score.results[metric]
+        return fitted
 
     @property
     def confidence(self) -> float:

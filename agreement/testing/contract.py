@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
+from agreement.aliases import Floats
 from agreement.base import Estimator
 from agreement.bootstrap import keyed
 from agreement.errors import DataError, check_choice
-from agreement.numerics.arrays import Floats
 from agreement.result import Result
 
 Change = Callable[[Floats], Floats]

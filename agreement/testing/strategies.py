@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from agreement.numerics.arrays import Floats
+from agreement.aliases import Floats
 
 
 @st.composite

@@ -29,7 +29,7 @@ def test_json_records_how_the_study_ran():
     assert (found["layout"]["conditions"], found["notes"]) == (["specialist", "trainee"], study.notes_)
     assert found["scores"]["pain"]["type"] == "ordinal"
     assert found["scores"]["pain"]["verdict"]["scale"] == "Landis and Koch"
-    anova = study["knee_flexion", "icc"].tables["anova"].to_frame()
+    anova = study["knee_flexion", "icc"].anova_
     assert [row["mean_square"] for row in found["results"][0]["tables"]["anova"]] == list(anova["mean_square"])
 
 
@@ -101,4 +101,4 @@ def test_spss_quotes_users_text():
 
 def test_spss_needs_an_icc():
     with pytest.raises(ag.DataError, match="needs an ICC"):
-        spss_syntax(studies.demo()["pain", "kappa"])
+        spss_syntax(studies.demo()["pain", "kappa"].result_)

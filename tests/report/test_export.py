@@ -20,7 +20,7 @@ def source(tmp_path):
 @pytest.mark.parametrize("whole", [True, False])
 def test_every_format_is_written_and_leaves_nothing_else(tmp_path, extension, whole):
     path = tmp_path / f"report{extension.upper()}"
-    save(studies.memory() if whole else studies.memory()["score", "icc"], path)
+    save(studies.memory() if whole else studies.memory()["score", "icc"].result_, path)
     assert list(tmp_path.iterdir()) == [path]
     assert path.stat().st_size > 500
 

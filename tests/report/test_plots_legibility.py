@@ -108,7 +108,7 @@ def test_names_are_drawn_as_written(kind, name):
     study = ag.analyze(long, subject="index", condition="variable", types=declared, **QUICK)
     metric = {"heatmap": "kappa", "roc": "signal-detection", "bland-altman": kind}.get(kind, "icc")
     figure, svg = Figure(), StringIO()
-    plot(study[name, metric], figure.add_subplot(), kind=kind)
+    plot(study[name, metric].result_, figure.add_subplot(), kind=kind)
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         figure.savefig(svg, format="svg")
     assert any(text.endswith(f": {name}") for text in ElementTree.fromstring(svg.getvalue()).itertext())

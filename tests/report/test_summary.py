@@ -145,7 +145,7 @@ def test_text_fits_a_terminal(make):
 
 
 def test_tiny_units_keep_their_digits():
-    sem = studies.awkward()["<b>x</b>", "sem"].row().estimate
+    sem = studies.awkward()["<b>x</b>", "sem"].estimate_
     assert line_with(section(studies.awkward(), "error"), "SEM", f"{sem:.2e}")
 
 

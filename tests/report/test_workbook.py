@@ -51,7 +51,7 @@ def test_every_supporting_table_has_a_sheet(study, book):
     names = {name for result in study.results() for name in result.tables} | {"descriptives", "changes"}
     assert {name.replace("_", " ").capitalize() for name in names} <= set(book.sheetnames)
     rows = [row for row in book["Differences"].values if row[0] == "knee_flexion"]
-    assert len(rows) == study["knee_flexion", "bland-altman"].row().n
+    assert len(rows) == study["knee_flexion", "bland-altman"].result_.row().n
     assert rows[0][2:] == ("P01", "specialist - trainee", (123 + 105) / 2, 123 - 105)
 
 

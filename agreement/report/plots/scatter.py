@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from agreement.aliases import Floats
 from agreement.data.columns import find_label
-from agreement.data.ratings import Floats, Ratings
+from agreement.data.ratings import Ratings
 from agreement.errors import DataError, listing
 from agreement.report.numbers import apa_number
 from agreement.report.plots import style

@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 from matplotlib.axes import Axes
 
-from agreement.data.ratings import Floats, Ratings
+from agreement.aliases import Floats
+from agreement.data.ratings import Ratings
 from agreement.errors import DataError, listing
 from agreement.report.plots import style
 from agreement.result import Result

@@ -7,10 +7,10 @@ from xlsxwriter.utility import quote_sheetname, xl_range_abs, xl_rowcol_to_cell
 
 from agreement.data.ratings import Ratings
 from agreement.report.numbers import UNDEFINED
-from agreement.report.workbook.counterparts import counterparts
 from agreement.report.workbook.sheets import MOST_COLUMNS, MOST_ROWS, Book, Sheet
 from agreement.report.workbook.steps import MOST_PAIRS, Step, sections
 from agreement.result import Result
+from agreement.study.counterparts import counterparts
 
 MOST_TRAILS = 1_000
 MOST_SCORES = 3_000_000
