@@ -168,7 +168,7 @@ def test_the_log_scale_drops_and_counts_non_positive_pairs():
 def test_paired_occasions():
     data, roles = frame("ba-paired-occasions"), {"subject": "subject", "condition": "method", "score": "score"}
     assert_expected("ba-paired-occasions", ag.as_ratings(data, occasion="occasion", **roles))
-    assert row(ag.BlandAltman(), data, "slope", occasion="occasion", **roles).df1 == 3
+    assert row(ag.BlandAltman(interval="1999"), data, "slope", occasion="occasion", **roles).df1 == 3
     with pytest.raises(ag.DataError, match="20 rows repeat"):
         ag.BlandAltman().fit(data, **roles)
 

@@ -35,7 +35,8 @@ def reference_cells(estimator: ag.Estimator, ratings: ag.Ratings) -> pd.DataFram
         "reference_cells(load_reference(name), ratings, o, plan)",
         name=result.estimator,
         ratings=_for_r(ratings.expanded()),
-        o=_options(result.options, ratings) | {"interval": method, "by_default": estimator.interval == "auto"},
+        o=_options(result.options, ratings)
+        | {"interval": method, "asked": estimator.interval or "none", "by_default": estimator.interval == "auto"},
         plan=_plan(estimator),
     )
 

@@ -55,7 +55,8 @@ class BlandAltman(Estimator):
             and its inverse).
 
     The limits' intervals are "1999" (the default), "1986", "exact" and "mover". With occasions, "mover" also
-    takes Zou's centre and variance. Tables are `counts_`, `differences_`, `lines_`, `variances_` with repeats,
+    takes Zou's centre and variance, and naming "1999" puts the slope on all subjects' df.
+    Tables are `counts_`, `differences_`, `lines_`, `variances_` with repeats,
     and `acceptability_`.
     """
 
@@ -229,7 +230,7 @@ class BlandAltman(Estimator):
         rows = {key: Estimate(*key, value.item(), n=len(fit.pairs.mean)) for key, value in fit.values(weights).items()}
         if method in ("1999", "1986", "exact", "mover"):
             rows |= {key: rows[key]._replace(**ends._asdict()) for key, ends in fit.intervals(weights, method).items()}
-        rows |= {row.key: row for row in fit.trend()}
+        rows |= {row.key: row for row in fit.trend(effective_df=self.interval != "1999")}
         return [_as_ratio(row) if self.log and row.term in LINES else row for row in rows.values()]
 
     def _tables(self, ratings: Ratings, comparisons: list[Pairs], fits: list[NormalLimits]) -> dict[str, Table]:

@@ -91,8 +91,11 @@ class NormalLimits:
         values = self.values(weights)
         return [(values[term, self.pairs.comparison].item(), 0.0) for term in LINES]
 
-    def trend(self) -> list[Estimate]:
-        """The intercept and slope of the differences on the means, from statsmodels."""
+    def trend(self, *, effective_df: bool) -> list[Estimate]:
+        """The intercept and slope of the differences on the means, from statsmodels.
+
+        A few subjects at the ends of the range carry a clustered slope, so t on all subjects' df is too narrow.
+        """
         pairs, clustered = self.pairs, self.rules.design == "occasions"
         rows = [Estimate(term, pairs.comparison, n=len(pairs.mean)) for term in ("intercept", "slope")]
         if len(pairs.mean) < 3 or np.ptp(pairs.mean) == 0:
@@ -101,8 +104,10 @@ class NormalLimits:
         fit, contrasts = line.fit, np.array([line.at(0), line.slope])
         errors = np.sqrt(np.einsum("ti,ij,tj->t", contrasts, fit.cov_params(), contrasts)) * (not line.is_exact)
         estimates = snapped(contrasts @ fit.params, np.abs(contrasts).sum(-1) * np.abs(pairs.difference).mean())
-        df = len(self._subjects) - 1.0 if clustered else fit.df_resid
         for at, (estimate, error) in enumerate(zip(estimates, errors, strict=True)):
+            df = len(self._subjects) - 1.0 if clustered else fit.df_resid
+            if clustered and effective_df:
+                df = min(df, line.effective_clusters(contrasts[at], self._cluster))
             ends = Interval.around(
                 estimate, error, t_critical(self.rules.confidence, df), "cluster-robust" if clustered else "t"
             )

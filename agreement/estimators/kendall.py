@@ -13,6 +13,7 @@ from agreement.bootstrap import Kernel
 from agreement.data.ratings import Ratings
 from agreement.numerics.ranks import RankSums
 from agreement.result import Result, Term
+from agreement.smoothing import CONTINUOUS, NOMINAL, Smoothing
 
 
 class KendallW(Estimator):
@@ -38,6 +39,10 @@ class KendallW(Estimator):
 
     def condense(self, ratings: Ratings) -> Ratings:
         return self.patterns(ratings, exchangeable=False)
+
+    def smoothing(self, ratings: Ratings) -> Smoothing:
+        # Ranks bound what one subject can add, so far disagreements would only widen the interval.
+        return CONTINUOUS if super().smoothing(ratings).continuous else NOMINAL
 
     def kernel(self, ratings: Ratings) -> Kernel:
         k, rank_sums = ratings.n_conditions, RankSums(ratings.ordered_table())

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from agreement.aliases import Codes, Floats
+from agreement.numerics.arrays import snapped
 
 
 class Line:
@@ -25,6 +26,12 @@ class Line:
     def at(self, x: float) -> Floats:
         """The combination of the fit's parameters that is the line's height at x."""
         return np.array([1, (x - self._centre) / self._unit])
+
+    def effective_clusters(self, combination: Floats, cluster: Codes) -> float:
+        """How many equal clusters would carry as much of an estimate (Carter, Schnepel and Steigerwald 2017)."""
+        influence = self.fit.model.exog @ self.fit.normalized_cov_params @ combination
+        shares = snapped(np.bincount(cluster, influence), np.abs(influence).sum()) ** 2
+        return float(shares.sum() ** 2 / (shares @ shares)) if shares.any() else np.inf
 
     @property
     def slope(self) -> Floats:

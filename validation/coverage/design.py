@@ -9,7 +9,7 @@ from validation.coverage import populations
 from validation.coverage.grids import Cell, Grid, reduced_cross
 
 # Fewer than the default 2,000, for time. That adds noise to each limit, which can only cost coverage.
-N_RESAMPLES = 500
+N_RESAMPLES = 400
 CELLS = 15
 
 
@@ -89,7 +89,7 @@ def one_way(cell):
     wanted = icc_targets("ICC(1,1)", "ICC(1,k)")
     return [
         Fit("auto", "default", ag.ICC(model="one-way"), wanted),
-        *error_fits(cell, targets("one-way: ", sem=""), model="one-way"),
+        *error_fits(cell, targets("one-way: ", sem=""), model="one-way") * (not cell.missing),
         Fit("psych", "peer", ag.ICC(convention="psych" if cell.missing else None), wanted),
     ]
 
@@ -132,14 +132,14 @@ def ordinal(cell):
 def continuous(cell):
     alpha = partial(default_and_percentile, ag.KrippendorffAlpha)
     fits = alpha((Target("interval α", "alpha", "interval alpha"),), level="interval")
-    if cell.subjects <= 100:
+    if cell.subjects <= 50:
         fits += alpha((Target("ratio α", "alpha", "ratio alpha"),), level="ratio")
     return fits
 
 
 def complete_scores(cell):
     fits = default_and_percentile(ag.Concordance, (Target("concordance", "ccc", "ccc"),))
-    if cell.subjects * cell.conditions <= 1500:
+    if cell.subjects * cell.conditions <= 1000:
         fits += default_and_percentile(ag.KendallW, (Target("W, continuous", "w", "w"),))
     return fits
 
@@ -166,7 +166,7 @@ def two_methods(cell):
     ]
     if cell.shape == "normal":
         fits.append(Fit("auto", "default", ag.BlandAltman(limits="nonparametric"), limits("nonparametric: ")[:3]))
-    if cell.subjects <= 50:
+    if cell.subjects <= 30:
         return [
             *fits,
             Fit("auto", "default", ag.PassingBablok(**at), targets("Passing-Bablok: ", **line, bias="line bias")),

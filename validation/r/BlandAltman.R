@@ -318,6 +318,12 @@ describe_trend <- function(p, o) {
   covariance <- if (clustered) sandwich::vcovCL(fit, as.integer(p$subject)) else vcov(fit)
   error <- sqrt(diag(covariance)) * !fits_exactly(p)
   df <- if (clustered) n_subjects(p) - 1 else fit$df.residual
+  if (clustered && o$asked != "1999") {
+    influence <- model.matrix(fit) %*% solve(crossprod(model.matrix(fit)))
+    totals <- rowsum(influence, as.integer(p$subject))
+    totals[sweep(abs(totals), 2, colSums(abs(influence)), "/") < 1e-12] <- 0
+    df <- pmin(df, colSums(totals^2)^2 / colSums(totals^4), na.rm = TRUE)
+  }
   t <- coef(fit) / ifelse(error > 0, error, NA)
   tidy(
     key(c("intercept", "slope"), attr(p, "name")),
