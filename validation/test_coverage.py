@@ -17,7 +17,7 @@ FAMILIES = {family.name: family for family in families(REPORT)}
     [
         ("nominal", Cell(20, 2, 0.8, 0.0, "small", "rare"), "Cohen's κ"),
         ("ordinal", Cell(20, 3, 0.95, 0.6, "small", "rare"), "ordinal α"),
-        ("detection", Cell(30, 2, 0.9, 0.0, "small", "rare"), "d_prime"),
+        ("detection", Cell(30, 2, 0.9, 0.0, "small", "rare"), "d′"),
         ("random conditions", Cell(100, 2, 0.75, 0.0, "large", "normal"), "ICC(2,1)"),
         ("random conditions", Cell(30, 8, 0.75, 0.6, "large", "normal"), "ICC(3,1)"),
     ],

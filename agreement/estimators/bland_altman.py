@@ -55,9 +55,8 @@ class BlandAltman(Estimator):
             and its inverse).
 
     The limits' intervals are "1999" (the default), "1986", "exact" and "mover". With occasions, "mover" also
-    takes Zou's centre and variance, and naming "1999" puts the slope on all subjects' df.
-    Tables are `counts_`, `differences_`, `lines_`, `variances_` with repeats,
-    and `acceptability_`.
+    takes Zou's centre and variance, and naming "1999" puts the slope on all subjects' df. Tables are `counts_`,
+    `differences_`, `lines_`, `variances_` with repeats, and `acceptability_`.
     """
 
     log: bool = False

@@ -11,6 +11,7 @@ from validation.coverage.grids import Cell, Grid, reduced_cross
 # Fewer than the default 2,000, for time. That adds noise to each limit, which can only cost coverage.
 N_RESAMPLES = 400
 CELLS = 15
+LABELS = {**ag.MeasurementError.terms, **ag.BlandAltman.terms, **ag.SignalDetection.terms}
 
 
 class Target(NamedTuple):
@@ -39,13 +40,14 @@ class Family(NamedTuple):
 
 
 def targets(prefix="", **truths):
-    return tuple(Target(f"{prefix}{term}", term, truth or term) for term, truth in truths.items())
+    """Terms under their usual labels. An empty truth has the term's own name."""
+    return tuple(Target(prefix + LABELS[term].label, term, truth or term) for term, truth in truths.items())
 
 
 def default_and_percentile(estimator, wanted, *named, **options):
     """The default, the plain bootstrap as its peer, and other methods by name for the headline."""
     make = partial(estimator, n_resamples=N_RESAMPLES, **options)
-    fits = [Fit("auto", "default", make(), wanted), Fit("percentile", "peer", make(interval="percentile"), wanted)]
+    fits = [Fit("default", "default", make(), wanted), Fit("percentile", "peer", make(interval="percentile"), wanted)]
     return fits + [Fit(method, "named", make(interval=method), wanted[:1]) for method in named]
 
 
@@ -63,7 +65,7 @@ def random_conditions(cell):
     errors = targets("random conditions: ", sem="", sdc="", within_cv="") + targets(sem_residual="")
     return [
         Fit("mls", "beside", ag.ICC(interval="mls"), agreement),
-        Fit("auto", "default", ag.ICC(), consistency),
+        Fit("default", "default", ag.ICC(), consistency),
         Fit("mcgraw-wong", "named", ag.ICC(), agreement),
         Fit("psych", "peer", ag.ICC(convention="psych" if cell.missing else None), agreement + consistency),
         *error_fits(cell, errors),
@@ -88,7 +90,7 @@ def fixed_conditions(cell):
 def one_way(cell):
     wanted = icc_targets("ICC(1,1)", "ICC(1,k)")
     return [
-        Fit("auto", "default", ag.ICC(model="one-way"), wanted),
+        Fit("default", "default", ag.ICC(model="one-way"), wanted),
         *error_fits(cell, targets("one-way: ", sem=""), model="one-way") * (not cell.missing),
         Fit("psych", "peer", ag.ICC(convention="psych" if cell.missing else None), wanted),
     ]
@@ -96,7 +98,7 @@ def one_way(cell):
 
 def clustered(cell):
     wanted = icc_targets("ICC(2,1)", "ICC(3,1)", suffix=", clusters")
-    return [Fit("auto", "default", ag.ICC(n_resamples=N_RESAMPLES), wanted)]
+    return [Fit("default", "default", ag.ICC(n_resamples=N_RESAMPLES), wanted)]
 
 
 def nominal(cell):
@@ -157,30 +159,30 @@ def two_methods(cell):
     line = {"slope": "line slope", "intercept": "line intercept"}
     at = {"at": [populations.MEAN + 1], "n_resamples": N_RESAMPLES}
     fits = [
-        Fit("auto", "default", ag.BlandAltman(), limits()),
+        Fit("default", "default", ag.BlandAltman(), limits()),
         Fit("1986", "peer", ag.BlandAltman(interval="1986"), limits()[:2]),
         *(Fit(method, "named", ag.BlandAltman(interval=method), limits()[:2]) for method in ("exact", "mover")),
-        Fit("auto", "default", ag.BlandAltman(limits="regression"), limits("regression: ")[:3]),
-        Fit("auto", "default", ag.Correlation(), (Target("Pearson's r", "r", "pearson"),)),
-        Fit("auto", "default", ag.Deming(**at), targets("Deming: ", **line, bias="line bias")),
+        Fit("default", "default", ag.BlandAltman(limits="regression"), limits("regression: ")[:3]),
+        Fit("default", "default", ag.Correlation(), (Target("Pearson's r", "r", "pearson"),)),
+        Fit("default", "default", ag.Deming(**at), targets("Deming: ", **line, bias="line bias")),
     ]
     if cell.shape == "normal":
-        fits.append(Fit("auto", "default", ag.BlandAltman(limits="nonparametric"), limits("nonparametric: ")[:3]))
+        fits.append(Fit("default", "default", ag.BlandAltman(limits="nonparametric"), limits("nonparametric: ")[:3]))
     if cell.subjects <= 30:
         return [
             *fits,
-            Fit("auto", "default", ag.PassingBablok(**at), targets("Passing-Bablok: ", **line, bias="line bias")),
+            Fit("default", "default", ag.PassingBablok(**at), targets("Passing-Bablok: ", **line, bias="line bias")),
         ]
-    return [*fits, Fit("auto", "default", ag.PassingBablok(), targets("Passing-Bablok: ", **line))]
+    return [*fits, Fit("default", "default", ag.PassingBablok(), targets("Passing-Bablok: ", **line))]
 
 
 def rank_correlation(cell):
-    return [Fit("auto", "default", ag.Correlation(method="spearman"), (Target("Spearman's ρ", "r", "spearman"),))]
+    return [Fit("default", "default", ag.Correlation(method="spearman"), (Target("Spearman's ρ", "r", "spearman"),))]
 
 
 def repeated(prefix, **options):
     return lambda cell: [
-        Fit("auto", "default", ag.BlandAltman(**options), limits(prefix)),
+        Fit("default", "default", ag.BlandAltman(**options), limits(prefix)),
         Fit("mover", "named", ag.BlandAltman(interval="mover", **options), limits(prefix)[:2]),
     ]
 

@@ -19,7 +19,7 @@ def draw(cells):
     ax.scatter(np.maximum(shown.coverage, _LEFT_EDGE), place - 0.17, 16, BLUE, label="agreement", alpha=0.75, lw=0)
     peer = np.maximum(shown.coverage_peer, _LEFT_EDGE)
     ax.scatter(
-        peer, place + 0.17, 14, VERMILION, "x", label="psych, the percentile bootstrap or the 1986 formula", lw=1
+        peer, place + 0.17, 14, VERMILION, marker="x", label="psych, the percentile bootstrap or the 1986 formula", lw=1
     )
     ax.axvline(0.95, color=GREY, lw=1, zorder=0)
     ax.axvline(LOWEST, color=GREY, lw=1, ls=":", zorder=0)

@@ -10,9 +10,9 @@ PEER_COVERS, WIDEST = 0.94, 1.15
 # The manual's short table and plot show these. The full table has every coefficient.
 SHOWN = (
     *("ICC(1,1)", "ICC(2,1)", "ICC(2,1), fixed conditions", "ICC(3,1)", "ICC(3,k)"),
-    *("random conditions: sem", "fixed conditions: sem"),
+    *("random conditions: SEM", "fixed conditions: SEM"),
     *("Cohen's κ", "Fleiss' κ", "weighted κ", "Gwet's AC1", "Gwet's AC2", "percent agreement", "specific agreement"),
-    *("nominal α", "ordinal α", "interval α", "W, continuous", "concordance", "d_prime", "b_grier", "upper_limit"),
+    *("nominal α", "ordinal α", "interval α", "W, continuous", "concordance", "d′", "Grier's B″", "Upper limit"),
 )
 
 
