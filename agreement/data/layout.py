@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from agreement import limits
-from agreement.aliases import Codes, Floats
+from agreement.aliases import Codes
 from agreement.data.columns import as_list, find_column, find_label, folded
 from agreement.data.labels import MISSING, RENAME, Coded, code_labels, recode
 from agreement.data.ratings import Ratings, Roles, distinct
@@ -182,20 +182,16 @@ class Layout:
 
         cells = _row_by_row(self.frame, columns, name) if self.roles.wide else self.frame[name]
         scores = encode(cells, locate, categories, kind)
-        return scores._replace(values=self._in_order(scores.values))
+        return scores._replace(values=scores.values[self.rows])
 
     def numeric_scores(self, names: Sequence[Hashable]) -> dict[Hashable, Scores]:
         """Those of a long table's columns that are plain numbers, encoded at once."""
         if self.roles.wide:
             return {}
         numeric = self.frame[list(names)].select_dtypes(["float64", "int64"])
-        values = self._in_order(numeric.to_numpy(float, na_value=np.nan).T)
+        values = np.array(numeric.to_numpy(float, na_value=np.nan)[self.rows].T, order="C")
         usable = np.count_nonzero(np.abs(values) > LARGEST_SCORE, axis=-1) == 0
         return dict(compress(zip(numeric.columns.tolist(), map(Scores, values), strict=True), usable))
-
-    def _in_order(self, values: Floats) -> Floats:
-        """A copy, so that later changes to the table do not reach the ratings."""
-        return np.array(values, order="C") if isinstance(self.rows, slice) else values.take(self.rows, axis=-1)
 
     def ratings(self, name: Hashable, scores: Scores) -> Ratings:
         """The ratings of one score, without the cells where it is missing."""

@@ -192,7 +192,7 @@ class Ratings:
             )
 
     def noted(self, *notes: str) -> Self:
-        return replace(self, notes=self.notes + notes)
+        return replace(self, notes=self.notes + notes) if notes else self
 
     def with_categories(self, categories: Sequence[Hashable]) -> Self:
         """The same ratings on a declared scale."""

@@ -45,7 +45,7 @@ def encode(
     elif dtype.kind == "b":
         scores = Scores(column.to_numpy(float, na_value=np.nan), "categorical", pd.Index([False, True]))
     elif dtype.kind in "iuf":
-        values = column.to_numpy(float, na_value=np.nan)
+        values = column.to_numpy(float, copy=True, na_value=np.nan)
         scores = Scores(_finite(values, locate) if dtype.kind == "f" else values)
     else:
         scores = _from_text(column, locate, kind)

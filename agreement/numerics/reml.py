@@ -91,7 +91,12 @@ class MixedModel:
 
         guess = np.where(df_residual > 0, (fixed_residual + floor) / np.maximum(df_residual, 1), variance / 3)
         spread = effects.var(-1)
-        ratios = np.column_stack([np.maximum(variance - guess - spread, 0), spread, variance / 10]) / guess[:, None]
+        ratios = (
+            np.column_stack(
+                [np.maximum(variance - guess - spread, 0), spread * self._k / max(self._k - 1, 1), variance / 10]
+            )
+            / guess[:, None]
+        )
         start = np.log1p(ratios[:, : len(self._scales)] * self._scales)
         ratios = np.expm1(self._optimum(sums, start, few_df=df_residual.min() < _FEW_DF)) / self._scales
 
