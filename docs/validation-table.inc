@@ -1,11 +1,11 @@
 | Estimator | Output | R packages (cases) | Own R formula (cases) | Error: closed form | Error: REML | Error: psych's optimiser |
 |---|---|---|---|---|---|---|
-| `BlandAltman` | estimates | BlandAltmanLeh, sandwich, stats (102) | 102 | 1e-13 |  |  |
-|  | standard errors | sandwich, stats (102) | 83 | 2e-12 |  |  |
-|  | intervals | BlandAltmanLeh, sandwich, stats (55) | 88 | 9e-12 |  |  |
-|  | tests | sandwich, stats (92) |  | 4e-13 |  |  |
-|  | bootstrap replicates |  | 33 | 8e-14 |  |  |
-|  | `counts`, `differences`, `lines`, `variances` |  | 102 | 1e-13 |  |  |
+| `BlandAltman` | estimates | BlandAltmanLeh, sandwich, stats (97) | 97 | 1e-13 |  |  |
+|  | standard errors | sandwich, stats (97) | 81 | 1e-13 |  |  |
+|  | intervals | BlandAltmanLeh, sandwich, stats (52) | 85 | 9e-12 |  |  |
+|  | tests | sandwich, stats (88) |  | 3e-13 |  |  |
+|  | bootstrap replicates |  | 33 | 2e-13 |  |  |
+|  | `counts`, `differences`, `lines`, `variances` |  | 97 | 1e-13 |  |  |
 | `BrennanPrediger` | estimates | irr (3) | 80 | 2e-15 |  |  |
 |  | standard errors |  | 80 | 9e-15 |  |  |
 |  | intervals |  | 70 | 3e-15 |  |  |
@@ -29,12 +29,12 @@
 |  | intervals |  | 70 | 3e-15 |  |  |
 |  | bootstrap replicates |  | 40 | 3e-15 |  |  |
 |  | `frequencies`, `counts` | stats (80) | 32 | 0 |  |  |
-| `ICC` | estimates | irr, lme4, psych (102) | 110 | 2e-13 | 1e-10 | 2e-06 |
-|  | standard errors |  | 46 | 8e-15 | 9e-11 |  |
-|  | intervals | irr, psych (25) | 94 | 4e-14 | 2e-10 | 2e-06 |
+| `ICC` | estimates | irr, lme4, psych (102) | 110 | 2e-13 | 3e-10 | 2e-06 |
+|  | standard errors |  | 46 | 8e-15 | 3e-10 |  |
+|  | intervals | irr, psych (25) | 94 | 4e-14 | 6e-10 | 2e-06 |
 |  | tests | irr, psych (42) | 96 | 3e-13 | 1e-07 | 9e-06 |
-|  | bootstrap replicates |  | 46 | 7e-14 | 5e-10 |  |
-|  | `variance_components`, `anova`, `residuals`, `agreement_intervals` | lme4, stats (110) | 96 | 3e-13 | 1e-08 |  |
+|  | bootstrap replicates |  | 46 | 7e-14 | 7e-10 |  |
+|  | `variance_components`, `anova`, `agreement_intervals`, `residuals` | lme4, stats (110) | 96 | 3e-13 | 5e-09 |  |
 | `Kappa` | estimates | irr, psych (60) | 88 | 2e-14 |  |  |
 |  | standard errors | psych (1) | 88 | 1e-14 |  |  |
 |  | intervals | psych (1) | 78 | 4e-14 |  |  |
@@ -42,8 +42,8 @@
 |  | bootstrap replicates |  | 44 | 2e-14 |  |  |
 |  | `frequencies`, `counts`, `category_kappas` | irr, stats (88) | 36 | 4e-14 |  |  |
 | `KendallW` | estimates | irr (50) | 50 | 1e-16 |  |  |
-|  | standard errors |  | 40 | 1e-14 |  |  |
-|  | intervals |  | 40 | 7e-16 |  |  |
+|  | standard errors |  | 40 | 7e-15 |  |  |
+|  | intervals |  | 40 | 9e-16 |  |  |
 |  | tests | irr, stats (50) |  | 9e-15 |  |  |
 |  | bootstrap replicates |  | 40 | 2e-15 |  |  |
 | `KrippendorffAlpha` | estimates | irr (73) | 76 | 4e-14 |  |  |
@@ -56,7 +56,7 @@
 |  | intervals | stats (10) | 85 | 1e-14 | 5e-10 |  |
 |  | tests | stats (30) |  | 1e-15 |  |  |
 |  | bootstrap replicates |  | 52 | 2e-15 | 5e-10 |  |
-|  | `reliable_change`, `beyond_threshold` |  | 36 | 2e-16 | 1e-12 |  |
+|  | `reliable_change`, `beyond_threshold` |  | 36 | 2e-16 | 2e-12 |  |
 | `PassingBablok` | estimates | mcr (30) | 35 | 1e-14 |  |  |
 |  | standard errors |  | 25 | 1e-14 |  |  |
 |  | intervals | mcr (11) | 27 | 4e-14 |  |  |
@@ -66,12 +66,12 @@
 |  | intervals |  | 40 | 1e-15 |  |  |
 |  | bootstrap replicates |  | 40 | 7e-16 |  |  |
 |  | `frequencies`, `counts` | stats (50) | 20 | 0 |  |  |
-| `RaterDiagnosis` | estimates | irr, lme4, psych (15) | 15 | 9e-15 | 5e-11 |  |
-|  | standard errors |  | 15 | 2e-13 | 6e-12 |  |
-|  | intervals | irr, psych (4) | 12 | 2e-13 | 2e-10 |  |
+| `RaterDiagnosis` | estimates | irr, lme4, psych (15) | 15 | 9e-15 | 6e-11 |  |
+|  | standard errors |  | 15 | 2e-13 | 8e-12 |  |
+|  | intervals | irr, psych (4) | 12 | 2e-13 | 3e-10 |  |
 |  | tests |  | 15 | 2e-13 |  |  |
-|  | bootstrap replicates |  | 6 | 3e-14 | 5e-11 |  |
-|  | `raters`, `pairs`, `subjects`, `disputed` | irr, stats (15) | 15 | 2e-13 | 5e-11 |  |
+|  | bootstrap replicates |  | 6 | 3e-14 | 3e-11 |  |
+|  | `raters`, `pairs`, `subjects`, `disputed` | irr, stats (15) | 15 | 2e-13 | 6e-11 |  |
 | `SignalDetection` | estimates | epiR, stats (10) | 16 | 4e-15 |  |  |
 |  | standard errors |  | 13 | 2e-15 |  |  |
 |  | intervals |  | 13 | 5e-14 |  |  |
