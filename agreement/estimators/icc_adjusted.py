@@ -17,6 +17,8 @@ from agreement.estimators.variance import Decomposition
 from agreement.numerics.anova import Components, Design, MeanSquares
 from agreement.numerics.reml import MixedModel
 
+# MixedLM's time grows with the cube of the levels, and passes two seconds about here.
+_MOST_LEVELS_UNASKED = 700
 # Any positive counts turn components into mean squares and back; no test or interval uses them here.
 _NOMINAL_DESIGN = Design(1.0, 1.0, 1.0, 1.0, 1.0)
 
@@ -92,8 +94,8 @@ class AdjustedModel:
             notes.append("The model leaves no variance to share out, so the ICC is undefined.")
         if require_statsmodels:
             limits.STATSMODELS_LEVELS.check(count_levels(factors), 'engine="auto" gives the same numbers.')
-        elif count_levels(factors) > limits.STATSMODELS_LEVELS.most:
-            return optimum, None, [*notes, "The study is too large for MixedLM, so there is no model_."]
+        elif count_levels(factors) > _MOST_LEVELS_UNASKED:
+            return optimum, None, [*notes, 'MixedLM is slow at this size, so model_ needs engine="statsmodels".']
         components, model, found = confirm_with_mixedlm(ratings.numbers(), self._covariates, factors, optimum)
         return components, model, notes + found
 

@@ -222,3 +222,10 @@ def test_acceptable_limits_on_the_log_scale_must_be_ratios(acceptable):
 def test_kappa_points_out_scores_that_are_not_shared_categories():
     assert "share one coding" in ag.Kappa().fit(pd.DataFrame({"a": ["Y", "N"], "b": ["Yes", "No"]})).notes_[0]
     assert "use the ICC" in ag.Kappa().fit(np.random.default_rng(0).normal(size=(9, 2))).notes_[0]
+
+
+@pytest.mark.parametrize(("n", "has_model"), [(60, True), (800, False)])
+def test_a_clustered_icc_keeps_its_mixedlm_fit_while_that_is_quick(n, has_model):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(n, 1)) + rng.normal(size=(n, 2))).assign(site=np.arange(n) % 10)
+    assert (ag.ICC(interval=None).fit(data, cluster="site").model_ is not None) == has_model
