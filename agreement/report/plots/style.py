@@ -13,7 +13,6 @@ from agreement.result import Result
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9", "#CC79A7"
-PALETTE = (BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE)
 INK, GREY, FAINT = "#222222", "#666666", "#DDDDDD"
 
 SIZE = (6.4, 4.2)
