@@ -17,7 +17,6 @@ from agreement.aliases import Codes, Floats
 from agreement.bands import Bands
 from agreement.bootstrap import BOOTSTRAPS, Kernel, Plan, keyed
 from agreement.data.layout import as_ratings
-from agreement.data.patterns import collapse
 from agreement.data.ratings import Ratings
 from agreement.data.scores import KINDS, Kind
 from agreement.errors import DataError, check_between, check_choice, check_whole, counted
@@ -151,7 +150,7 @@ class Estimator(_Options, EstimatorViews):
         return select_subjects(ratings, self.needs)
 
     def condense(self, ratings: Ratings) -> Ratings:
-        """The form that `kernel` and `evaluate` get. Override it to collapse subjects with `self.patterns`."""
+        """The form that `kernel` and `evaluate` get. Override it to collapse subjects with `patterns.collapse`."""
         return ratings.expanded()
 
     def check_options(self) -> None:
@@ -221,11 +220,6 @@ class Estimator(_Options, EstimatorViews):
     def point_estimates(kernel: Kernel, ratings: Ratings) -> list[Estimate]:
         values = keyed(kernel(ratings.weights))
         return [Estimate(*key, float(value[0]), n=ratings.n_subjects) for key, value in values.items()]
-
-    @staticmethod
-    def patterns(ratings: Ratings, *, exchangeable: bool) -> Ratings:
-        """One subject for each pattern of scores, with its count."""
-        return collapse(ratings, exchangeable=exchangeable)
 
     def _r_expression(self) -> str:
         return re.sub(r"\{(\w+)\}", lambda name: str(self.get_params().get(name[1], name[0])), self.r_expression)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from agreement import limits
-from agreement.aliases import Codes
+from agreement.aliases import Codes, Mask
 from agreement.data.columns import as_list, find_column, find_label, folded
 from agreement.data.labels import MISSING, RENAME, Coded, code_labels, recode
 from agreement.data.ratings import Ratings, Roles, distinct
@@ -116,18 +116,20 @@ class Layout:
         incomplete: set[int] = set()
         n_repeated = 0
         for _, group, cells in self.groups():
-            k = len(group.condition.labels)
-            distinct, repeats = np.unique(
-                (group.subject.codes * k + group.condition.codes)[filled[cells]], return_counts=True
-            )
-            short = np.bincount(distinct // k, minlength=len(group.subject.labels)) < k
-            incomplete.update(self.subject.codes[cells][short[group.subject.codes]].tolist())
-            n_repeated += int(repeats[repeats > 1].sum())
+            complete, repeated = group.occupancy(filled[cells])
+            incomplete.update(self.subject.codes[cells][~complete[group.subject.codes]].tolist())
+            n_repeated += repeated
         n_subjects = int(np.count_nonzero(np.bincount(self.subject.codes)))
         subject, condition, occasion = (None if name is None else str(name) for name in self.roles[:3])
         counts = n_subjects, n_subjects - len(incomplete), len(incomplete), n_repeated, self.n_dropped
         conditions = tuple(map(str, self.condition.labels))
         return Preview(subject, None if self.was_wide else condition, occasion, conditions, *counts)
+
+    def occupancy(self, filled: Mask) -> tuple[Mask, int]:
+        """Which subjects have a `filled` cell under every condition, and how many such cells repeat a pair."""
+        k = len(self.condition.labels)
+        pairs, counts = np.unique((self.subject.codes * k + self.condition.codes)[filled], return_counts=True)
+        return np.bincount(pairs // k, minlength=len(self.subject.labels)) == k, int(counts[counts > 1].sum())
 
     def groups(self) -> Iterator[tuple[str, Self, Codes | slice]]:
         """For each group of the `by` column: what its scores' names end in, its own layout, and its cells."""

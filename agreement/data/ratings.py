@@ -156,6 +156,10 @@ class Ratings:
         """Where each rating lies on the scale: its number, or its label's position."""
         return self.score if self.labels is None else self.positions()[self.scale.codes]
 
+    def scale_values(self) -> Floats:
+        """`numbers` for a continuous score, and otherwise `places`."""
+        return self.numbers() if self.kind == "continuous" else self.places()
+
     def ordered_table(self) -> Floats:
         """`places` with a row per subject and a column per condition. The ratings must be complete."""
         return self.places().reshape(len(self.subjects), len(self.conditions))

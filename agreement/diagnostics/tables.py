@@ -9,7 +9,7 @@ import numpy as np
 
 from agreement.aliases import Codes, Floats
 from agreement.data.ratings import Ratings
-from agreement.diagnostics.traits import is_nominal, scale_values
+from agreement.diagnostics.traits import is_nominal
 from agreement.estimators.categorical import panel_of
 from agreement.models.homogeneity import marginal_homogeneity, mcnemar
 from agreement.numerics import intraclass
@@ -65,7 +65,7 @@ def _as_columns(rows: list[dict[str, Any]]) -> Columns:
 @np.errstate(all="ignore")
 def _pairs(ratings: Ratings) -> Columns:
     nominal, size = is_nominal(ratings), len(ratings.scale.labels)
-    values = np.empty(0) if nominal else scale_values(ratings)
+    values = np.empty(0) if nominal else ratings.scale_values()
     rows = []
     for row, both in _shared(ratings):
         weights = np.ones((1, row["n"]))
@@ -112,7 +112,7 @@ def _disagreement(ratings: Ratings) -> tuple[str, Floats]:
     """For each subject, the share of its pairs of ratings that differ, or on a scale the SD of its ratings."""
     if is_nominal(ratings):
         return "disagreement", 1 - ObservedAgreement(panel_of(ratings), np.eye(len(ratings.scale.labels))).by_subject
-    repeats = Repeats.of(ratings.subject, scale_values(ratings))
+    repeats = Repeats.of(ratings.subject, ratings.scale_values())
     return "sd", np.sqrt(repeats.squares / (repeats.count - 1))
 
 

@@ -35,11 +35,6 @@ def is_nominal(ratings: Ratings) -> bool:
     return ratings.kind == "categorical" or len(ratings.scale.labels) == 2
 
 
-def scale_values(ratings: Ratings) -> Floats:
-    """Each rating's place on a continuous or ordinal scale."""
-    return ratings.numbers() if ratings.kind == "continuous" else ratings.places()
-
-
 class RaterTraits:
     """Arrays have an entry per rater, and `category` is the one that a nominal severity is about.
 
@@ -53,7 +48,7 @@ class RaterTraits:
         self.n = np.bincount(ratings.condition)
         codes, labels, _ = ratings.scale
         self._n_categories = len(labels) * self.nominal
-        values = codes if self.nominal else centred(scale_values(ratings))
+        values = codes if self.nominal else centred(ratings.scale_values())
         # The SD about each rater's own mean, which a severe rater cannot inflate, unless no rater varies at all.
         spread = float(within_groups(ratings.condition, values).std())
         self._unit = 1.0 if self.nominal else (spread if spread > _NOTHING * np.ptp(values) else values.std()) or 1.0

@@ -10,6 +10,7 @@ from agreement.aliases import Floats
 from agreement.bands import KRIPPENDORFF
 from agreement.base import Estimator
 from agreement.bootstrap import Kernel
+from agreement.data.patterns import collapse
 from agreement.data.ratings import Ratings
 from agreement.data.scores import as_numbers
 from agreement.errors import DataError
@@ -58,7 +59,7 @@ class KrippendorffAlpha(Estimator):
         return ratings
 
     def condense(self, ratings: Ratings) -> Ratings:
-        return self.patterns(ratings, exchangeable=ratings.n_conditions > 2)
+        return collapse(ratings, exchangeable=ratings.n_conditions > 2)
 
     def resample_cost(self, ratings: Ratings) -> int:
         tallied = len(ratings.scale.labels) if self._level(ratings) in ("nominal", "ordinal") else 0

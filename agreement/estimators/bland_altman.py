@@ -154,17 +154,10 @@ class BlandAltman(Estimator):
             for row in by_comparison.get(pairs.comparison)
             or [Estimate(term, pairs.comparison, n=len(pairs.mean)) for term in self.terms]
         ]
-        scale = (
-            "ratios, from the log scale"
-            if self.log
-            else "percentages of the mean"
-            if self.percentage
-            else "differences"
-        )
+        scale, unit = self._scale_in_words()
         direction = "; ".join(pairs.comparison for pairs in comparisons[:3]) + "; and so on" * (len(comparisons) > 3)
         kind = "Zou's" if rules.variant == "zou" else self.limits
         limits = f"{kind}, for {100 * rules.coverage:.4g}% of differences"
-        unit = " (ratio)" if self.log else " (%)" if self.percentage else ""
         labels = {name: self.terms[name].label + unit for name in LINES} | (
             {"sd": "SD of log differences"} if self.log else {}
         )
@@ -197,6 +190,14 @@ class BlandAltman(Estimator):
         return replace(
             result, tables={**result.tables, "acceptability": table}, settings={**result.settings, "acceptable": bounds}
         )
+
+    def _scale_in_words(self) -> tuple[str, str]:
+        """The scale's name, and what the labels of the bias and the limits end in."""
+        if self.log:
+            return "ratios, from the log scale", " (ratio)"
+        if self.percentage:
+            return "percentages of the mean", " (%)"
+        return "differences", ""
 
     def _design(self, ratings: Ratings) -> str:
         if ratings.occasion is not None:

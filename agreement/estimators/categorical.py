@@ -12,7 +12,7 @@ from agreement.aliases import Floats
 from agreement.bands import LANDIS_KOCH
 from agreement.base import Estimator, Needs, constructor, select_subjects
 from agreement.bootstrap import Kernel
-from agreement.data.patterns import from_table
+from agreement.data.patterns import collapse, from_table
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, check_choice, counted, listing
 from agreement.numerics.categorical import ChanceCorrected, MeanOfPairs, Panel, pair_counts, similarity_matrix
@@ -67,7 +67,7 @@ class CategoricalEstimator(Estimator):
         return ratings
 
     def condense(self, ratings: Ratings) -> Ratings:
-        return self.patterns(ratings, exchangeable=not self._by_condition(ratings))
+        return collapse(ratings, exchangeable=not self._by_condition(ratings))
 
     def resample_cost(self, ratings: Ratings) -> int:
         per_condition = ratings.n_conditions * len(ratings.scale.labels) if self._by_condition(ratings) else 0

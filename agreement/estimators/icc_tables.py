@@ -7,6 +7,7 @@ from agreement.data.ratings import Ratings
 from agreement.estimators.variance import Decomposition
 from agreement.numerics import intraclass
 from agreement.numerics.anova import Components, additive_residuals
+from agreement.numerics.arrays import tied_as_on_paper
 from agreement.result import Columns, Estimate
 
 
@@ -54,8 +55,7 @@ def agreement_intervals(
 def residuals(ratings: Ratings) -> Columns:
     """Each rating less its fixed subject and condition effects, with the normal quantile of its rank."""
     values = additive_residuals(ratings.subject, ratings.condition, ratings.numbers())
-    # Rounding first keeps residuals that are equal on paper in the order of their rows.
-    order = np.argsort((values / (np.abs(values).max() or 1)).round(9), kind="stable")
+    order = np.argsort(tied_as_on_paper(values), kind="stable")
     offset = 3 / 8 if len(values) <= 10 else 1 / 2
     return {
         "subject": ratings.subjects[ratings.subject],

@@ -10,6 +10,7 @@ from agreement.aliases import Floats
 from agreement.bands import SCHMIDT
 from agreement.base import Estimator
 from agreement.bootstrap import Kernel
+from agreement.data.patterns import collapse
 from agreement.data.ratings import Ratings
 from agreement.numerics.ranks import RankSums
 from agreement.result import Result, Term
@@ -38,7 +39,7 @@ class KendallW(Estimator):
     plots = ("profile", "forest")
 
     def condense(self, ratings: Ratings) -> Ratings:
-        return self.patterns(ratings, exchangeable=False)
+        return collapse(ratings, exchangeable=False)
 
     def smoothing(self, ratings: Ratings) -> Smoothing:
         # Ranks bound what one subject can add, so far disagreements would only widen the interval.

@@ -12,7 +12,7 @@ from agreement.aliases import Floats
 from agreement.base import Estimator, constructor, require_two_conditions
 from agreement.bootstrap import Kernel, Plan
 from agreement.data.columns import find_label
-from agreement.data.patterns import check_counts, from_table
+from agreement.data.patterns import check_counts, collapse, from_table
 from agreement.data.ratings import Ratings
 from agreement.errors import DataError, listing
 from agreement.result import Result, Table, Term
@@ -82,7 +82,7 @@ class SignalDetection(Estimator):
         return super().select(ratings.with_categories(used))
 
     def condense(self, ratings: Ratings) -> Ratings:
-        return self.patterns(ratings, exchangeable=False)
+        return collapse(ratings, exchangeable=False)
 
     def smoothing(self, ratings: Ratings) -> Smoothing:
         return Smoothing(agreeing=1, near=1)  # half a trial in each cell

@@ -39,6 +39,11 @@ def snapped(values: Floats, scale: Floats | float) -> Floats:
     return np.where(np.abs(values) <= 1e3 * EPSILON * np.abs(scale), 0.0, values)
 
 
+def tied_as_on_paper(values: Floats) -> Floats:
+    """Values with the same order, in which those that differ by rounding error alone are equal."""
+    return (values / (np.abs(values).max() or 1)).round(9)
+
+
 def about_mean(squares: Floats, total: Floats, count: Floats | int) -> Floats:
     """The sum of squares about the mean, from raw sums."""
     return snapped(squares - total**2 / count, squares)

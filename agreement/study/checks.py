@@ -12,7 +12,7 @@ from agreement.estimators.correlation import Correlation
 from agreement.estimators.icc import ICC
 from agreement.estimators.measurement_error import Changes, MeasurementError
 from agreement.numerics.anova import additive_residuals
-from agreement.numerics.arrays import centred, tally
+from agreement.numerics.arrays import centred, tally, tied_as_on_paper
 from agreement.numerics.differences import Repeats
 from agreement.result import Columns, Result, Table
 
@@ -153,10 +153,10 @@ def _check_error_growth(ratings: Ratings, sem: Result, checks: Checks) -> None:
     if len(paired.subjects) < _FEWEST_FOR_THIRDS:
         return
     score, sizes = paired.numbers(), paired.per_subject
-    level = _tied_as_on_paper(np.bincount(paired.subject, centred(score)) / sizes)
+    level = tied_as_on_paper(np.bincount(paired.subject, centred(score)) / sizes)
     own_conditions = paired.n_conditions == len(score)
     residuals = additive_residuals(paired.subject, paired.condition * (not own_conditions), score)
-    error = _tied_as_on_paper(np.sqrt(np.bincount(paired.subject, residuals**2) / (sizes - 1)))
+    error = tied_as_on_paper(np.sqrt(np.bincount(paired.subject, residuals**2) / (sizes - 1)))
     trend = Correlation(method="spearman", interval=None).fit(np.column_stack([level, error])).result_.row()
     columns = {"correlation": ["error with score"], "rho": [trend.estimate], "p_value": [trend.p_value]}
     checks.tables["error_trend"] = Table("Rank correlation of a subject's error with its mean score", columns)
@@ -179,8 +179,3 @@ def _sem_by_third(ratings: Ratings, thirds: Floats, sem: Result) -> Columns:
         "mean": [group.numbers().mean() if len(group.score) else np.nan for group in groups],
         "sem": [np.nan if isinstance(result, DataError) else result.row().estimate for result in results],
     }
-
-
-def _tied_as_on_paper(values: Floats) -> Floats:
-    """Values with the same order, in which those that differ by rounding error alone are equal."""
-    return (values / (np.abs(values).max() or 1)).round(9)

@@ -48,9 +48,11 @@ def prepare(layout: Layout, score: Any, types: Any, categories: Any, missing: st
         except DataError as error:
             refused[str(name)] = str(error)
     unordered = [
-        name for name, scores in encoded.items() if name in scales and not kinds[name] and scores.kind == "categorical"
+        name
+        for name, scores in encoded.items()
+        if scores.kind == "categorical" and not kinds[name] and name in scales and len(scales[name]) > 2
     ]
-    if unordered := [name for name in unordered if len(scales[name]) > 2]:
+    if unordered:
         notes.append(
             f"The order of the categories of {listing(unordered)} was not used. To use it, declare the type as ordinal."
         )
@@ -123,9 +125,7 @@ def _listwise(
     keep = np.logical_and.reduce([~np.isnan(scores.values) for scores in encoded.values()])
     note = f"Listwise deletion removed {counted((~keep).sum(), 'row')} with a gap in any score."
     if whole_subjects:
-        k, subject = len(layout.condition.labels), layout.subject.codes
-        cells = np.unique((subject * k + layout.condition.codes)[keep])
-        complete = np.bincount(cells // k, minlength=len(layout.subject.labels)) == k
+        subject, (complete, _) = layout.subject.codes, layout.occupancy(keep)
         complete[subject[~keep]] = False
         keep &= complete[subject]
         note = (

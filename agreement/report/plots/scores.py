@@ -16,7 +16,7 @@ def placed(result: Result) -> tuple[Ratings, Floats]:
     """A result's ratings, and the place of each: its number, or its position on an ordered scale."""
     if (ratings := result.ratings) is None:
         raise DataError("This plot needs the ratings, and the fit was made from summary figures.")
-    return ratings, ratings.numbers() if ratings.kind == "continuous" else ratings.places()
+    return ratings, ratings.scale_values()
 
 
 def conditions_of(ratings: Ratings, comparison: str) -> tuple[int, int]:
